@@ -1,0 +1,8 @@
+import type { Program } from "../../shared/cli/run.ts";
+
+export const jackin: Program = {
+  name: "jackin",
+  summary: "Run coding agents with approvals off, each in its own container.",
+  examples: ["jackin load", "jackin hardline"],
+  commands: {},
+};

@@ -1,0 +1,60 @@
+import { writeSync } from "node:fs";
+import { codeOf, EXIT, type JackinError } from "../errors.ts";
+import { cleanText } from "../text.ts";
+import { isTracing, redact } from "../trace.ts";
+
+const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 } as const;
+const SIGPIPE_STATUS = 141;
+
+/** Synchronous, so that nothing is lost when the process exits. A reader that has gone ends it quietly. */
+export function writeAll(fd: 1 | 2, data: string | Uint8Array): void {
+  const bytes = typeof data === "string" ? Buffer.from(data) : data;
+  for (let offset = 0; offset < bytes.length; ) {
+    try {
+      offset += writeSync(fd, bytes, offset);
+    } catch (error) {
+      const code = codeOf(error);
+      if (code === "EAGAIN") Bun.sleepSync(1);
+      // Messages are a courtesy: cleanup must finish after the terminal has gone.
+      else if (fd === 2) return;
+      else if (code === "EPIPE" || code === "EIO") process.exit(SIGPIPE_STATUS);
+      else throw error;
+    }
+  }
+}
+
+/** A command's result, on stdout. */
+export function print(text: string): void {
+  writeAll(1, `${text}\n`);
+}
+
+export function printJson(fields: object): void {
+  print(JSON.stringify({ schema_version: "v1", ...fields }));
+}
+
+/** Progress and remarks, on stderr. */
+export function note(text: string): void {
+  writeAll(2, `${cleanText(redact(text))}\n`);
+}
+
+export function warn(text: string): void {
+  writeAll(2, `${paint("yellow", "warning:", 2)} ${cleanText(redact(text))}\n`);
+}
+
+export function paint(style: keyof typeof STYLES, text: string, fd: 1 | 2 = 1): string {
+  const coloured = !process.env.NO_COLOR && process.env.TERM !== "dumb" && (fd === 1 ? process.stdout : process.stderr).isTTY;
+  return coloured ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text;
+}
+
+/** The one place that prints errors. */
+export function printError(error: JackinError, json: boolean): void {
+  if (json) printJson({ error: { code: error.code, message: redact(error.message), fix: error.fix ?? null } });
+  if (error.exit === EXIT.cancelled) {
+    note(error.message);
+    return;
+  }
+  writeAll(2, `${paint("red", "error:", 2)} ${cleanText(redact(error.message))}\n`);
+  if (error.detail) note(error.detail.trimEnd().replace(/^/gm, "  "));
+  if (error.fix) note(error.fix);
+  if (isTracing() && error.cause) note(Bun.inspect(error.cause));
+}
