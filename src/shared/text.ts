@@ -15,7 +15,9 @@ export function cleanLine(text: string, limit = 4096): string {
 
 /** Untrusted text made safe to print on a terminal, keeping its lines and tabs. */
 export function cleanText(text: string): string {
-  return Bun.stripANSI(text).replace(UNSAFE, (character) => (character === "\n" || character === "\t" ? character : ""));
+  return Bun.stripANSI(text).replace(UNSAFE, (character) =>
+    character === "\n" || character === "\t" ? character : "",
+  );
 }
 
 /** One word for a POSIX shell. */

@@ -4,7 +4,8 @@ export async function until<T>(probe: () => T | Promise<T>, what: string | (() =
   for (let pause = 2; ; pause = Math.min(pause * 1.5, 100)) {
     const value = await probe();
     if (value) return value as NonNullable<T>;
-    if (performance.now() > deadline) throw new Error(`Timed out waiting for ${typeof what === "string" ? what : what()}`);
+    if (performance.now() > deadline)
+      throw new Error(`Timed out waiting for ${typeof what === "string" ? what : what()}`);
     await Bun.sleep(pause);
   }
 }

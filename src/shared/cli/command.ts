@@ -60,9 +60,10 @@ export interface Entry {
 }
 
 /** Infers the types of `flags` and `args` for `run`, then erases them so that commands fit in one table. */
-export function defineCommand<const F extends Flags = Record<never, Flag>, const A extends Arguments = Record<never, Argument>>(
-  command: Command<F, A>,
-): Command {
+export function defineCommand<
+  const F extends Flags = Record<never, Flag>,
+  const A extends Arguments = Record<never, Argument>,
+>(command: Command<F, A>): Command {
   return command as unknown as Command;
 }
 

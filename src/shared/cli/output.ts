@@ -42,7 +42,8 @@ export function warn(text: string): void {
 }
 
 export function paint(style: keyof typeof STYLES, text: string, fd: 1 | 2 = 1): string {
-  const coloured = !process.env.NO_COLOR && process.env.TERM !== "dumb" && (fd === 1 ? process.stdout : process.stderr).isTTY;
+  const coloured =
+    !process.env.NO_COLOR && process.env.TERM !== "dumb" && (fd === 1 ? process.stdout : process.stderr).isTTY;
   return coloured ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text;
 }
 

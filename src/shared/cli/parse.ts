@@ -48,7 +48,8 @@ export function parse(name: string, command: Command, words: string[]): Invocati
       }
       if (!takesValue(flag) && token.value !== undefined) throw usageError(`${label} takes no value.`, seeHelp);
       const earlier = given.get(token.name) ?? [];
-      if (earlier.length > 0 && takesValue(flag) && !flag.repeat) throw usageError(`${label} is given twice.`, "Keep one.");
+      if (earlier.length > 0 && takesValue(flag) && !flag.repeat)
+        throw usageError(`${label} is given twice.`, "Keep one.");
       given.set(token.name, [...earlier, choose(label, token.value ?? "", flag.choices)]);
     }
   }
@@ -68,7 +69,10 @@ export function parse(name: string, command: Command, words: string[]): Invocati
     return [key, word === undefined ? undefined : choose(key.toUpperCase(), word, argument.choices)];
   });
   if (positionals.length > 0) {
-    throw usageError(`Unexpected argument "${positionals[0]}".`, command.rest ? `Put ${command.rest} after --.` : seeHelp);
+    throw usageError(
+      `Unexpected argument "${positionals[0]}".`,
+      command.rest ? `Put ${command.rest} after --.` : seeHelp,
+    );
   }
   return { flags: Object.fromEntries(flags), args: Object.fromEntries(args), rest };
 }

@@ -24,7 +24,9 @@ const GLOBAL_WORDS = ["-h", ...Object.keys(GLOBAL_FLAGS).map((flag) => `--${flag
 export function locate(name: string, entry: Entry, words: string[]): Located {
   const index = words.findIndex((word) => !GLOBAL_WORDS.includes(word));
   const word = words[index] ?? "";
-  const child = Object.entries(entry.commands ?? {}).find(([key, { aliases }]) => key === word || aliases?.includes(word));
+  const child = Object.entries(entry.commands ?? {}).find(
+    ([key, { aliases }]) => key === word || aliases?.includes(word),
+  );
   return child ? locate(`${name} ${child[0]}`, child[1], words.toSpliced(index, 1)) : { name, entry, words };
 }
 
@@ -37,14 +39,21 @@ async function dispatch(program: Program, argv: string[]): Promise<number> {
     print(`${program.name} ${VERSION}`);
     return EXIT.ok;
   }
-  const { name, entry, words } = locate(program.name, program, argv[0] === "help" ? [...argv.slice(1), "--help"] : argv);
+  const { name, entry, words } = locate(
+    program.name,
+    program,
+    argv[0] === "help" ? [...argv.slice(1), "--help"] : argv,
+  );
   const options = optionWords(words);
   const help = options.includes("--help") || options.includes("-h");
   // The root's help is the list of commands, which must not cost loading its default one.
   const command = help && entry === program ? undefined : (await entry.load?.())?.default;
   const stray = words.find((word) => !GLOBAL_WORDS.includes(word));
   if (entry.commands && stray !== undefined && !command?.args && !(command && stray.startsWith("-"))) {
-    const match = nearest(stray, Object.keys(entry.commands).filter((key) => !entry.commands?.[key]?.hidden));
+    const match = nearest(
+      stray,
+      Object.keys(entry.commands).filter((key) => !entry.commands?.[key]?.hidden),
+    );
     const fix = match ? `Did you mean \`${name} ${match}\`?` : `See \`${name} --help\`.`;
     throw usageError(stray.startsWith("-") ? `Unknown flag ${stray}.` : `Unknown command "${stray}".`, fix);
   }
