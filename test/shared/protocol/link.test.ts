@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import * as v from "valibot";
 import { JackinError } from "../../../src/shared/errors.ts";
 import { defineCall, defineEvent, defineStream } from "../../../src/shared/protocol/define.ts";
