@@ -47,7 +47,7 @@ async function dispatch(program: Program, argv: string[]): Promise<number> {
   const options = optionWords(words);
   const help = options.includes("--help") || options.includes("-h");
   // The root's help is the list of commands, which must not cost loading its default one.
-  const command = help && entry === program ? undefined : (await entry.load?.())?.default;
+  const command = help && entry === program && entry.commands ? undefined : (await entry.load?.())?.default;
   const stray = words.find((word) => !GLOBAL_WORDS.includes(word));
   if (entry.commands && stray !== undefined && !command?.args && !(command && stray.startsWith("-"))) {
     const match = nearest(

@@ -1,0 +1,95 @@
+import { closeSync, fsyncSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import * as v from "valibot";
+import { codeOf, JackinError } from "./errors.ts";
+
+/** The file's text without a BOM, or nothing if it does not exist. Not for folders that a container can write. */
+export function readText(path: string): string | undefined {
+  try {
+    return new TextDecoder().decode(readFileSync(path));
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+export interface WriteOptions {
+  mode?: number;
+  /** `false` skips the flush to disk, for what can be made again. */
+  durable?: boolean;
+}
+
+/** Readers see the old content or the new, never a part. Makes missing folders, and replaces a link at `path`. */
+export function writeAtomic(
+  path: string,
+  data: string | Uint8Array,
+  { mode = 0o600, durable = true }: WriteOptions = {},
+): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const draft = join(dirname(path), `.${basename(path).slice(0, 50)}.${crypto.randomUUID()}.tmp`);
+  const fd = openSync(draft, "wx", mode);
+  try {
+    writeFileSync(fd, data);
+    if (durable) fsyncSync(fd);
+    renameSync(draft, path);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** A JSON file that outlives a release. `writeStored` adds the `version` key, which the schema need not list. */
+export interface StoredFormat<Schema extends v.GenericSchema<object>> {
+  /** For messages: "instance manifest". */
+  name: string;
+  version: number;
+  schema: Schema;
+}
+
+const Versioned = v.looseObject({ version: v.number() });
+
+export function parseStored<Schema extends v.GenericSchema<object>>(
+  text: string,
+  format: StoredFormat<Schema>,
+  path: string,
+): v.InferOutput<Schema> {
+  const damaged = (issue: v.BaseIssue<unknown>): JackinError =>
+    new JackinError(
+      "damaged-file",
+      `The ${format.name} ${path} is damaged at ${v.getDotPath(issue) ?? "its top level"}.`,
+      {
+        detail: issue.message,
+        fix: "Mend it, restore it from a backup, or move it away.",
+      },
+    );
+  const stored = v.safeParse(v.pipe(v.string(), v.parseJson(), Versioned), text);
+  if (!stored.success) throw damaged(stored.issues[0]);
+  if (stored.output.version > format.version) {
+    throw new JackinError("newer-format", `A newer jackin wrote the ${format.name} ${path}.`, {
+      fix: "Upgrade jackin.",
+    });
+  }
+  const parsed = v.safeParse(format.schema, stored.output);
+  if (!parsed.success) throw damaged(parsed.issues[0]);
+  return parsed.output;
+}
+
+/** Nothing if the file does not exist; throws `damaged-file` or `newer-format`. */
+export function readStored<Schema extends v.GenericSchema<object>>(
+  path: string,
+  format: StoredFormat<Schema>,
+): v.InferOutput<Schema> | undefined {
+  const text = readText(path);
+  return text === undefined ? undefined : parseStored(text, format, path);
+}
+
+export function writeStored<Schema extends v.GenericSchema<object>>(
+  path: string,
+  format: StoredFormat<Schema>,
+  value: v.InferInput<Schema>,
+  options?: WriteOptions,
+): void {
+  writeAtomic(path, `${JSON.stringify({ ...value, version: format.version }, null, 2)}\n`, options);
+}
