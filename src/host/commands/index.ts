@@ -4,5 +4,6 @@ export const jackin: Program = {
   name: "jackin",
   summary: "Run coding agents with approvals off, each in its own container.",
   examples: ["jackin load", "jackin hardline"],
+  onDebug: async () => (await import("../diagnostics/run-log.ts")).startDebugging(),
   commands: {},
 };
