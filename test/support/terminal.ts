@@ -40,6 +40,8 @@ export class TestTerminal {
   readonly #pty: Bun.Terminal;
   readonly #colours: ScreenColours;
   readonly #output: Buffer[] = [];
+  readonly #arrivals: number[] = [];
+  #diversion: ((chunk: Buffer) => void) | undefined;
 
   constructor(
     argv: string[],
@@ -58,7 +60,9 @@ export class TestTerminal {
         data: (_pty, bytes) => {
           const chunk = Buffer.from(bytes);
           this.#output.push(chunk);
-          this.model.write(chunk);
+          this.#arrivals.push(performance.now());
+          if (this.#diversion) this.#diversion(chunk);
+          else this.model.write(chunk);
         },
         exit: () => hungUp.resolve(),
       },
@@ -104,6 +108,24 @@ export class TestTerminal {
       timeoutMs,
     );
     return this.text();
+  }
+
+  /** The `performance.now()` at which the bytes of `marker` first arrived, once they have. */
+  async arrival(marker: string): Promise<number> {
+    await this.waitFor(() => this.output.includes(marker));
+    const holdsMarker = (_: unknown, index: number): boolean =>
+      Buffer.concat(this.#output.slice(Math.max(0, index - 3), index + 1)).includes(marker);
+    return this.#arrivals.find(holdsMarker) ?? Number.NaN;
+  }
+
+  /** Sends output to `listener` instead of the model, which catches up when the returned function is called. */
+  divert(listener: (chunk: Buffer) => void): () => void {
+    const from = this.#output.length;
+    this.#diversion = listener;
+    return () => {
+      this.#diversion = undefined;
+      for (const chunk of this.#output.slice(from)) this.model.write(chunk);
+    };
   }
 
   /** The zero-based cell where `text` starts. */

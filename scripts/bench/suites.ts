@@ -1,0 +1,8 @@
+import type { Suite } from "./report.ts";
+
+export const SUITES: Record<string, () => Promise<{ default: Suite }>> = {
+  flood: () => import("./mux/flood.ts"),
+  latency: () => import("./mux/latency.ts"),
+  footprint: () => import("./mux/footprint.ts"),
+  startup: () => import("./startup.ts"),
+};
