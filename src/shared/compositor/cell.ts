@@ -39,3 +39,8 @@ export interface Style {
 }
 
 export const PLAIN: Style = { fg: 0, bg: 0 };
+
+/** Whether a style does more to an empty cell than colour its background. */
+export function showsOnBlank(fg: number, bg: number): boolean {
+  return (fg & (INVERSE | UNDERLINE | STRIKETHROUGH)) !== 0 || (bg & (OVERLINE | EXTENDED)) !== 0;
+}

@@ -1,4 +1,15 @@
-import { BLANK, CLUSTER, CODE_POINT, EXTENDED, PLAIN, type Style, WIDTH_SHIFT, WORDS } from "./cell.ts";
+import {
+  BLANK,
+  CLUSTER,
+  CODE_POINT,
+  COLOUR,
+  EXTENDED,
+  PLAIN,
+  type Style,
+  showsOnBlank,
+  WIDTH_SHIFT,
+  WORDS,
+} from "./cell.ts";
 import type { Rect, Size } from "./geometry.ts";
 import { graphemes, graphemeWidth } from "./measure.ts";
 
@@ -100,15 +111,21 @@ export class Grid implements Size {
     return column;
   }
 
-  /** Blanks each half of a wide character that has lost the other. */
+  /** Blanks each half of a wide character that has lost the other, and gives blanks that look alike one form. */
   mend(y: number): void {
     const { cells } = this;
     const end = (y + 1) * this.cols * WORDS;
     for (let at = y * this.cols * WORDS; at < end; at += WORDS) {
-      const width = (cells[at] as number) >>> WIDTH_SHIFT;
-      if (width === 1) continue;
-      if (width === 2 && at + WORDS < end && (cells[at + WORDS] as number) >>> WIDTH_SHIFT === 0) at += WORDS;
-      else cells[at] = BLANK;
+      const content = cells[at] as number;
+      const width = content >>> WIDTH_SHIFT;
+      if (width === 2 && at + WORDS < end && (cells[at + WORDS] as number) >>> WIDTH_SHIFT === 0) {
+        at += WORDS;
+      } else if (width !== 1 || content <= (BLANK | 32)) {
+        cells[at] = BLANK;
+        if (showsOnBlank(cells[at + 1] as number, cells[at + 2] as number)) continue;
+        cells[at + 1] = 0;
+        cells[at + 2] = (cells[at + 2] as number) & COLOUR;
+      }
     }
   }
 
