@@ -1,0 +1,41 @@
+import type { InputEvent } from "../input/events.ts";
+import type { Link } from "../protocol/link.ts";
+import type { AttachRequest, Goodbye, Keys } from "../protocol/messages/attach.ts";
+
+export interface AttachOptions extends Partial<Pick<AttachRequest, "open" | "focus" | "hostActions">> {
+  /** The command, such as "jackin hardline"; a client that this one displaces is told. */
+  name: string;
+  /** From the configuration. `JACKIN_PALETTE_KEY` and `JACKIN_PREFIX` win over them. */
+  paletteKey?: string | undefined;
+  prefix?: string | undefined;
+  /** The terminal's title until the daemon sets one. */
+  title?: string | undefined;
+  /** Called before the first byte is sent, to add host actions. */
+  extend?: ((session: AttachSession) => void) | undefined;
+}
+
+/**
+ * Sees an event before the daemon does. `true` sends it on and `false` drops it.
+ * While a promise is pending, later events wait behind it in order.
+ */
+export type InputFilter = (event: InputEvent) => boolean | Promise<boolean>;
+
+/** What a host action gets of a running attach loop. */
+export interface AttachSession {
+  readonly link: Link;
+  readonly keys: Keys;
+  /** Filters see only what the operator's terminal sent, so a capsule cannot forge a gesture. */
+  filter(filter: InputFilter): void;
+  /** Replaces OSC 52, which is still used if `copy` gives false. */
+  copyWith(copy: (text: string) => Promise<boolean>): void;
+  /** Restores the terminal, runs `prompt` with no capsule output or input, then takes the terminal back and redraws. */
+  suspend<T>(prompt: () => Promise<T>): Promise<T>;
+}
+
+/** Why the loop ended. Its text is already cleaned. */
+export type AttachOutcome =
+  | Goodbye
+  /** The connection ended without a goodbye, or the capsule broke the protocol. */
+  | { reason: "lost"; message: string }
+  /** The terminal was closed, or this process was told to end. The daemon runs on. */
+  | { reason: "hangup"; signal: NodeJS.Signals };
