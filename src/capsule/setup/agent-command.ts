@@ -1,0 +1,23 @@
+import { existsSync } from "node:fs";
+import type { Start } from "../../shared/agents/agent.ts";
+import { LAUNCHERS } from "../../shared/agents/handoff.ts";
+import { AGENTS, type AgentName } from "../../shared/agents/registry.ts";
+import { CONTAINER } from "../../shared/container-paths.ts";
+
+/** Ask each time: the host may fetch an agent while the instance runs. */
+export function isAgentCached(agent: AgentName): boolean {
+  return existsSync(`${LAUNCHERS}/${agent}`);
+}
+
+/** What to tell the operator of an agent that is not cached. */
+export function fetchHint(agent: AgentName, instanceId: string): string {
+  return `On the host, run: jackin hardline ${instanceId} --new --agent ${agent}`;
+}
+
+/** What an agent's pane runs in `cwd`. With no conversation to resume, it begins a new one. */
+export function agentCommand(agent: AgentName, start: Start, cwd: string): string[] {
+  const pattern = start.resume === "last" ? AGENTS[agent].conversations?.(cwd) : undefined;
+  const scan = { cwd: CONTAINER.home, dot: true, followSymlinks: true };
+  const none = pattern !== undefined && new Bun.Glob(pattern).scanSync(scan).next().done;
+  return [CONTAINER.entrypoint, agent, ...AGENTS[agent].arguments(none ? { ...start, resume: undefined } : start)];
+}

@@ -1,0 +1,135 @@
+/** The architecture of the engine, which is what an agent runs on. */
+export type Arch = "x64" | "arm64";
+
+export type Variables = Record<string, string>;
+
+/** One npm package of an agent. */
+export interface AgentPackage {
+  name: string;
+  /** The optional dependency of `name` that holds the Linux build; it is installed in place of `name`. */
+  build?: string;
+  /** The default is the latest. */
+  version?: string;
+  /** Where it is unpacked, in the installed version's folder. */
+  folder: string;
+}
+
+export interface Distribution {
+  /** The first one gives the agent its version. */
+  packages: readonly [AgentPackage, ...AgentPackage[]];
+  /** Relative to the installed version's folder. */
+  program: string;
+  /** For an agent that is a script: `program` runs it, with these flags. */
+  script?: { path: string; flags: readonly string[] };
+}
+
+/** How a session of an agent begins. */
+export interface Start {
+  model?: string | undefined;
+  prompt?: string | undefined;
+  /** The project's most recent conversation, or the one with this ID. */
+  resume?: "last" | { id: string } | undefined;
+  /** Answer `prompt` on stdout, then exit. */
+  headless?: boolean | undefined;
+}
+
+/** An environment variable that holds a credential. */
+export interface KeyVariable {
+  name: string;
+  /** A subscription is paid for already; a key is billed by use. */
+  billing: "subscription" | "key";
+  /** The only host that should ever see it, unless `baseUrl` names another. */
+  host: string;
+  /** The variable that points the agent at another server. */
+  baseUrl?: string;
+}
+
+/** The part of a host's login that an instance may use: nothing in it can renew, and so spend, the login. */
+export interface BorrowedLogin {
+  billing: "subscription" | "key";
+  /** "Max plan", "dana@example.com". */
+  account?: string | undefined;
+  /** Milliseconds since the epoch. */
+  expires?: number | undefined;
+  /** What the agent's login file holds in the container. */
+  content: Record<string, unknown>;
+  /** Each secret in `content`. */
+  tokens: readonly { value: string; host: string }[];
+}
+
+export interface LoginFile {
+  /** The agent's folder, relative to the home. */
+  folder: string;
+  name: string;
+  /** The variable that moves `folder` on the host. */
+  folderVariable?: string;
+  /** The macOS Keychain service that holds the file's content instead. */
+  keychain?: string;
+  /** Nothing if the parsed file holds no login that can be lent. */
+  borrow?(file: unknown, now: number): BorrowedLogin | undefined;
+}
+
+/** What an agent needs in one of its JSON or TOML files. Every other key is left as it is. */
+export interface Settings {
+  /** Relative to the home. */
+  path: string;
+  /** Set where the file has no value. Lists gain the items that they lack. */
+  defaults?: Record<string, unknown>;
+  /** Set whatever the file says, since the agent itself records the opposite. */
+  required?: Record<string, unknown>;
+}
+
+export interface SetupContext {
+  /** The environment that the agent is about to get, credentials included. */
+  env: Record<string, string | undefined>;
+  /** The folders to trust. */
+  folders: readonly string[];
+  /** Whether it has a key or a login. */
+  signedIn: boolean;
+}
+
+export interface Setup {
+  settings: readonly Settings[];
+  /** Set where the environment has no value. */
+  env: Variables;
+  /** What the login file holds, for an agent that takes no key from the environment. */
+  login?: Record<string, unknown> | undefined;
+  /** Added to a start that has no prompt, for an agent that would not show its login screen otherwise. */
+  signInArguments?: readonly string[];
+}
+
+/** Everything that jackin knows of one agent. Paths are relative to the home; those of folders end in a slash. */
+export interface Agent {
+  /** "Claude Code". */
+  title: string;
+  distribution(arch: Arch): Distribution;
+  /** Its arguments, with approvals off. */
+  arguments(start: Start): string[];
+  /** Its interactive form takes no prompt as an argument, so a first prompt has to be typed into its pane. */
+  promptIsTyped?: true;
+  /** In the order in which they are chosen. */
+  keys: readonly KeyVariable[];
+  /** It uses all of `keys` at once, one for each model provider. */
+  manyProviders?: true;
+  login: LoginFile;
+  /** What it must reach to work. */
+  hosts: readonly string[];
+  /** Settings and logins, which are kept with the instance. */
+  home: readonly string[];
+  /** Conversations and memory, below `home`, which are kept with the project. */
+  history: readonly string[];
+  /** A glob for the conversations of a folder, for an agent that fails when told to resume and there is none. */
+  conversations?(folder: string): string;
+  setup(context: SetupContext): Setup;
+  coauthor?: string;
+}
+
+/** `[flag, value]`, or nothing without a value. */
+export function option(flag: string, value: string | undefined): string[] {
+  return value === undefined ? [] : [flag, value];
+}
+
+export function resumeArguments(resume: Start["resume"], last: string[], byId: string[]): string[] {
+  if (resume === undefined) return [];
+  return resume === "last" ? last : [...byId, resume.id];
+}

@@ -1,0 +1,43 @@
+import * as v from "valibot";
+import { type Agent, resumeArguments } from "./agent.ts";
+
+const API = "ampcode.com";
+
+export const amp: Agent = {
+  title: "Amp",
+  distribution: (arch) => ({
+    packages: [{ name: "@ampcode/cli", build: `@ampcode/cli-linux-${arch}`, folder: "cli" }],
+    program: "cli/amp",
+  }),
+  arguments: ({ prompt, resume, headless }) => [
+    ...resumeArguments(resume, ["last"], ["threads", "continue"]),
+    ...(headless ? [`--execute=${prompt ?? ""}`] : []),
+  ],
+  promptIsTyped: true,
+  keys: [{ name: "AMP_API_KEY", billing: "key", host: API, baseUrl: "AMP_URL" }],
+  login: {
+    folder: ".local/share/amp",
+    name: "secrets.json",
+    borrow(file) {
+      const secrets = v.parse(v.fallback(v.record(v.string(), v.unknown()), {}), file);
+      // The same file holds the refresh tokens of MCP servers.
+      const keys = Object.entries(secrets).flatMap(([name, value]) =>
+        name.startsWith("apiKey@") && typeof value === "string" ? [{ name, value }] : [],
+      );
+      if (keys.length === 0) return undefined;
+      return {
+        billing: "key",
+        content: Object.fromEntries(keys.map(({ name, value }) => [name, value])),
+        tokens: keys.map(({ name, value }) => ({ value, host: URL.parse(name.replace("apiKey@", ""))?.host ?? API })),
+      };
+    },
+  },
+  hosts: [API, `*.${API}`],
+  home: [".local/share/amp/", ".config/amp/"],
+  history: [".local/share/amp/threads/", ".local/share/amp/history.jsonl"],
+  setup: () => ({
+    settings: [{ path: ".config/amp/settings.json", defaults: { "amp.dangerouslyAllowAll": true } }],
+    env: { AMP_SKIP_UPDATE_CHECK: "1" },
+  }),
+  coauthor: "Amp <amp@ampcode.com>",
+};

@@ -1,0 +1,81 @@
+import * as v from "valibot";
+import { type Agent, option, resumeArguments } from "./agent.ts";
+
+const API = "api.anthropic.com";
+const APPROVED_KEY_LENGTH = 20;
+
+export const claude: Agent = {
+  title: "Claude Code",
+  distribution: (arch) => ({
+    packages: [{ name: "@anthropic-ai/claude-code", build: `@anthropic-ai/claude-code-linux-${arch}`, folder: "cli" }],
+    program: "cli/claude",
+  }),
+  arguments: ({ model, prompt, resume, headless }) => [
+    "--dangerously-skip-permissions",
+    ...option("--model", model),
+    ...resumeArguments(resume, ["--continue"], ["--resume"]),
+    ...(headless ? ["--print"] : []),
+    ...option("--", prompt),
+  ],
+  keys: [
+    { name: "CLAUDE_CODE_OAUTH_TOKEN", billing: "subscription", host: API, baseUrl: "ANTHROPIC_BASE_URL" },
+    { name: "ANTHROPIC_AUTH_TOKEN", billing: "key", host: API, baseUrl: "ANTHROPIC_BASE_URL" },
+    { name: "ANTHROPIC_API_KEY", billing: "key", host: API, baseUrl: "ANTHROPIC_BASE_URL" },
+  ],
+  login: {
+    folder: ".claude",
+    name: ".credentials.json",
+    folderVariable: "CLAUDE_CONFIG_DIR",
+    keychain: "Claude Code-credentials",
+    borrow(file) {
+      const parsed = v.safeParse(
+        v.object({
+          claudeAiOauth: v.object({
+            accessToken: v.pipe(v.string(), v.nonEmpty()),
+            expiresAt: v.nullish(v.number()),
+            scopes: v.optional(v.array(v.string())),
+            subscriptionType: v.nullish(v.string()),
+            rateLimitTier: v.nullish(v.string()),
+          }),
+        }),
+        file,
+      );
+      if (!parsed.success) return undefined;
+      const login = parsed.output.claudeAiOauth;
+      return {
+        billing: "subscription",
+        account: login.subscriptionType ? `${login.subscriptionType} plan` : undefined,
+        expires: login.expiresAt ?? undefined,
+        content: { claudeAiOauth: { ...login, refreshToken: null } },
+        tokens: [{ value: login.accessToken, host: API }],
+      };
+    },
+  },
+  hosts: [API, "platform.claude.com"],
+  home: [".claude/", ".claude.json"],
+  history: [".claude/projects/", ".claude/file-history/", ".claude/plans/", ".claude/tasks/", ".claude/history.jsonl"],
+  // Claude cuts a longer name here and adds a hash.
+  conversations(folder) {
+    const name = folder.replace(/[^a-zA-Z0-9]/g, "-");
+    return `.claude/projects/${name.length > 200 ? `${name.slice(0, 200)}*` : name}/*.jsonl`;
+  },
+  setup: ({ env, folders }) => ({
+    settings: [
+      {
+        path: ".claude.json",
+        defaults: env.ANTHROPIC_API_KEY
+          ? { customApiKeyResponses: { approved: [env.ANTHROPIC_API_KEY.slice(-APPROVED_KEY_LENGTH)] } }
+          : {},
+        required: {
+          hasCompletedOnboarding: true,
+          projects: Object.fromEntries(folders.map((folder) => [folder, { hasTrustDialogAccepted: true }])),
+        },
+      },
+      { path: ".claude/settings.json", defaults: { skipDangerousModePermissionPrompt: true } },
+    ],
+    // Without IS_SANDBOX it refuses to skip permissions as root.
+    env: { IS_SANDBOX: "1", DISABLE_AUTOUPDATER: "1", DISABLE_INSTALLATION_CHECKS: "1" },
+    signInArguments: ["/login"],
+  }),
+  coauthor: "Claude <noreply@anthropic.com>",
+};

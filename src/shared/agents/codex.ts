@@ -1,0 +1,98 @@
+import * as v from "valibot";
+import { type Agent, option, resumeArguments } from "./agent.ts";
+
+const API = "api.openai.com";
+const CHATGPT = "chatgpt.com";
+
+function claims(token: string): { exp?: number | undefined; email?: string | undefined } {
+  const parsed = v.safeParse(
+    v.pipe(v.string(), v.parseJson(), v.object({ exp: v.optional(v.number()), email: v.optional(v.string()) })),
+    Buffer.from(token.split(".")[1] ?? "", "base64url").toString(),
+  );
+  return parsed.success ? parsed.output : {};
+}
+
+const keyLogin = (key: string): Record<string, unknown> => ({ auth_mode: "apikey", OPENAI_API_KEY: key });
+
+export const codex: Agent = {
+  title: "Codex",
+  distribution: (arch) => ({
+    packages: [{ name: "@openai/codex", build: `@openai/codex-linux-${arch}`, folder: "cli" }],
+    program: `cli/vendor/${arch === "x64" ? "x86_64" : "aarch64"}-unknown-linux-musl/bin/codex`,
+  }),
+  arguments: ({ model, prompt, resume, headless }) => [
+    ...(headless ? ["exec", "--skip-git-repo-check"] : []),
+    ...resumeArguments(resume, ["resume", "--last"], ["resume"]),
+    "--dangerously-bypass-approvals-and-sandbox",
+    ...option("-m", model),
+    ...option("--", prompt),
+  ],
+  keys: [
+    { name: "CODEX_API_KEY", billing: "key", host: API, baseUrl: "OPENAI_BASE_URL" },
+    { name: "OPENAI_API_KEY", billing: "key", host: API, baseUrl: "OPENAI_BASE_URL" },
+  ],
+  login: {
+    folder: ".codex",
+    name: "auth.json",
+    folderVariable: "CODEX_HOME",
+    borrow(file, now) {
+      const parsed = v.safeParse(
+        v.object({
+          auth_mode: v.nullish(v.string()),
+          OPENAI_API_KEY: v.nullish(v.string()),
+          tokens: v.nullish(
+            v.object({ id_token: v.string(), access_token: v.string(), account_id: v.nullish(v.string()) }),
+          ),
+        }),
+        file,
+      );
+      if (!parsed.success) return undefined;
+      const { auth_mode: mode, OPENAI_API_KEY: key, tokens } = parsed.output;
+      if (!tokens || mode === "apikey") {
+        return key ? { billing: "key", content: keyLogin(key), tokens: [{ value: key, host: API }] } : undefined;
+      }
+      const expiry = claims(tokens.access_token).exp;
+      return {
+        billing: "subscription",
+        account: claims(tokens.id_token).email,
+        expires: expiry === undefined ? undefined : expiry * 1000,
+        // A recent refresh keeps Codex from trying one at its start.
+        content: {
+          auth_mode: "chatgpt",
+          tokens: { ...tokens, refresh_token: "" },
+          last_refresh: new Date(now).toISOString(),
+        },
+        tokens: [tokens.access_token, tokens.id_token].map((value) => ({ value, host: CHATGPT })),
+      };
+    },
+  },
+  hosts: [API, CHATGPT, "auth.openai.com"],
+  home: [".codex/"],
+  history: [
+    ".codex/sessions/",
+    ".codex/archived_sessions/",
+    ".codex/memories/",
+    ".codex/history.jsonl",
+    ".codex/session_index.jsonl",
+  ],
+  setup({ env, folders }) {
+    const key = env.CODEX_API_KEY || env.OPENAI_API_KEY;
+    return {
+      settings: [
+        {
+          path: ".codex/config.toml",
+          defaults: {
+            check_for_update_on_startup: false,
+            // The daemon copies 400 MB into the home, and gives every pane the first one's environment.
+            features: { daemon_auto_start: false },
+            projects: Object.fromEntries(folders.map((folder) => [folder, { trust_level: "trusted" }])),
+          },
+          required: env.OPENAI_BASE_URL ? { openai_base_url: env.OPENAI_BASE_URL } : {},
+        },
+      ],
+      env: {},
+      login: key ? keyLogin(key) : undefined,
+    };
+  },
+  coauthor: "Codex <codex@openai.com>",
+};

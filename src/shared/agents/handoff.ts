@@ -1,0 +1,41 @@
+import * as v from "valibot";
+import { CONTAINER } from "../container-paths.ts";
+import type { AgentName } from "./registry.ts";
+
+/** On every pane's PATH. It has one launcher for each cached agent. */
+export const LAUNCHERS = `${CONTAINER.agents}/bin`;
+
+/** The project's conversations, which all of its instances mount. */
+export const HISTORY = "/jackin/history";
+
+const Credential = v.object({
+  /** Given to this agent alone, so that one agent's key cannot outrank another's subscription. */
+  env: v.record(v.string(), v.string()),
+  /** Variables that would outrank the chosen credential. */
+  unset: v.array(v.string()),
+  login: v.optional(v.record(v.string(), v.unknown())),
+});
+export type Credential = v.InferOutput<typeof Credential>;
+
+/** What the host hands one agent of an instance. */
+export const CREDENTIAL_FORMAT = { name: "credential", version: 1, schema: Credential };
+
+export function credentialPath(configFolder: string, agent: AgentName): string {
+  return `${configFolder}/credentials/${agent}.json`;
+}
+
+const Plan = v.object({
+  /** The workspace's folders, which agents are told to trust. */
+  folders: v.array(v.string()),
+  git: v.object({ dco: v.boolean(), coauthor: v.boolean() }),
+  marketplaces: v.array(v.object({ source: v.string(), sparse: v.array(v.string()) })),
+  plugins: v.array(v.string()),
+});
+export type SetupPlan = v.InferOutput<typeof Plan>;
+
+/** What the host asks the container to set up. */
+export const PLAN_FORMAT = { name: "set-up plan", version: 1, schema: Plan };
+
+export function planPath(configFolder: string): string {
+  return `${configFolder}/setup.json`;
+}

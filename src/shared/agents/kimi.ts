@@ -1,0 +1,42 @@
+import { type Agent, option, resumeArguments } from "./agent.ts";
+
+const API = "api.kimi.com";
+
+export const kimi: Agent = {
+  title: "Kimi",
+  // Kimi is a script for a newer Node than Debian has. Bun runs it, and Bun's makers publish it on npm.
+  distribution: (arch) => ({
+    packages: [
+      { name: "@moonshot-ai/kimi-code", folder: "cli" },
+      { name: `@oven/bun-linux-${arch === "x64" ? arch : "aarch64"}`, version: "1.5.0", folder: "bun" },
+    ],
+    program: "bun/bin/bun",
+    // A project's own .env and bunfig.toml are not meant for Kimi.
+    script: { path: "cli/dist/main.mjs", flags: ["--no-env-file", "--no-install", "--config=/dev/null"] },
+  }),
+  arguments: ({ model, prompt, resume, headless }) => [
+    ...(headless ? [`--prompt=${prompt ?? ""}`] : ["--auto"]),
+    ...option("--model", model),
+    ...resumeArguments(resume, ["--continue"], ["--session"]),
+  ],
+  promptIsTyped: true,
+  keys: [{ name: "KIMI_API_KEY", billing: "key", host: API, baseUrl: "KIMI_BASE_URL" }],
+  // Its access token lasts minutes, so there is nothing worth lending.
+  login: { folder: ".kimi-code", name: "credentials/kimi-code.json" },
+  hosts: [API, "auth.kimi.com", "api.moonshot.ai", "api.moonshot.cn"],
+  home: [".kimi-code/"],
+  history: [".kimi-code/sessions/", ".kimi-code/user-history/", ".kimi-code/session_index.jsonl"],
+  setup: ({ env }) => ({
+    settings: [],
+    env: {
+      KIMI_CODE_NO_AUTO_UPDATE: "1",
+      KIMI_CODE_TRUST_WORKSPACE: "1",
+      // Kimi reads a key from the environment only as part of a whole model.
+      ...(env.KIMI_API_KEY && {
+        KIMI_MODEL_API_KEY: env.KIMI_API_KEY,
+        KIMI_MODEL_NAME: "kimi-for-coding",
+        KIMI_MODEL_BASE_URL: env.KIMI_BASE_URL || `https://${API}/coding/v1`,
+      }),
+    },
+  }),
+};
