@@ -16,6 +16,8 @@ const schema = v.object({
   /** The operator's, which the daemon and its panes run as. */
   uid: Id,
   gid: Id,
+  /** Whether panes may become root. */
+  sudo: v.optional(v.boolean(), false),
   /** The version of the jackin that launched it. */
   hostVersion: v.optional(v.string()),
   /** The agents that a tab may run; empty allows all. */

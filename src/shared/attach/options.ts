@@ -32,10 +32,14 @@ export interface AttachSession {
   suspend<T>(prompt: () => Promise<T>): Promise<T>;
 }
 
+/** The signals that ask a program to end, with their numbers on both Linux and macOS. */
+export const ENDING_SIGNALS = { SIGHUP: 1, SIGINT: 2, SIGQUIT: 3, SIGTERM: 15 } as const;
+export type EndingSignal = keyof typeof ENDING_SIGNALS;
+
 /** Why the loop ended. Its text is already cleaned. */
 export type AttachOutcome =
   | Goodbye
   /** The connection ended without a goodbye, or the capsule broke the protocol. */
   | { reason: "lost"; message: string }
   /** The terminal was closed, or this process was told to end. The daemon runs on. */
-  | { reason: "hangup"; signal: NodeJS.Signals };
+  | { reason: "hangup"; signal: EndingSignal };

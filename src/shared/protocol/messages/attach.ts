@@ -32,7 +32,7 @@ export const Attach = defineCall(
     size: Size,
     capabilities: Capabilities,
     keys: Keys,
-    /** Who is attaching, for the client that it displaces: "jackin hardline on /dev/pts/3". */
+    /** Who is attaching, for the client that it displaces: "jackin hardline (process 71)". */
     name: v.string(),
     /** Whether the client carries out host actions. */
     hostActions: v.optional(v.boolean(), false),

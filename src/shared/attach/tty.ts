@@ -1,0 +1,52 @@
+import { writeSync } from "node:fs";
+import { codeOf } from "../errors.ts";
+import type { Size } from "../protocol/messages/attach.ts";
+
+/** The terminal that a loop runs on. */
+export interface Tty {
+  /** Zero where the terminal does not say. */
+  size(): Size;
+  setRaw(raw: boolean): void;
+  /** Returns once the terminal has taken it all, which holds the daemon back. Does nothing after a hang-up. */
+  write(text: string): void;
+  input(): ReadableStream<Uint8Array>;
+}
+
+interface TtyHandle {
+  getWindowSize(into: number[]): boolean;
+  setRawMode(mode: number): number;
+}
+interface TtyBinding {
+  TTY: new (fd: number) => TtyHandle;
+  isTTY(fd: number): boolean;
+}
+
+function write(text: string): void {
+  const bytes = Buffer.from(text);
+  for (let offset = 0; offset < bytes.length; ) {
+    try {
+      offset += writeSync(1, bytes, offset);
+    } catch (error) {
+      if (codeOf(error) !== "EAGAIN") return;
+      Bun.sleepSync(1);
+    }
+  }
+}
+
+/** Stdin and stdout, if both are a terminal. */
+export function standardTty(): Tty | undefined {
+  // This is what `process.stdin` wraps. Its stream classes take as long to load as all the rest of an attach.
+  const { TTY, isTTY } = (process as unknown as { binding(name: string): TtyBinding }).binding("tty_wrap");
+  if (!isTTY(0) || !isTTY(1)) return undefined;
+  const handle = new TTY(0);
+  return {
+    size() {
+      const size: [number, number] = [0, 0];
+      handle.getWindowSize(size);
+      return { cols: size[0], rows: size[1] };
+    },
+    setRaw: (raw) => void handle.setRawMode(Number(raw)),
+    write,
+    input: () => Bun.stdin.stream(),
+  };
+}

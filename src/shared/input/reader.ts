@@ -1,0 +1,61 @@
+import { type Clock, systemClock } from "../clock.ts";
+import { InputDecoder } from "./decode.ts";
+import type { InputEvent } from "./events.ts";
+
+export interface ReadOptions {
+  /** Ends the reading and lets go of the stream, so that a prompt can take it. */
+  signal: AbortSignal;
+  stream?: ReadableStream<Uint8Array>;
+  clock?: Clock;
+}
+
+const ESCAPE_MS = 50;
+// A paste is given long: were it ended early, its remaining lines would run as commands.
+const PATIENCE_MS = { sequence: 500, paste: 10_000 } as const;
+
+function escapeTime(): number {
+  const typed = process.env.JACKIN_ESCAPE_TIME?.trim() ?? "";
+  return /^\d{1,4}$/.test(typed) ? Number(typed) : ESCAPE_MS;
+}
+
+/** A terminal's events, a batch for each read, until it hangs up. Nothing is read while the consumer is busy. */
+export async function* readInput({
+  signal,
+  stream = Bun.stdin.stream(),
+  clock = systemClock,
+}: ReadOptions): AsyncGenerator<InputEvent[]> {
+  if (signal.aborted) return;
+  const reader = stream.getReader();
+  const release = (): void => reader.releaseLock();
+  signal.addEventListener("abort", release);
+  const decoder = new InputDecoder();
+  const patience = { ...PATIENCE_MS, escape: escapeTime() };
+  try {
+    for (;;) {
+      // A closed terminal fails the read, and so does `release`.
+      const read = reader.read().catch(() => undefined);
+      if (decoder.waiting !== "nothing" && !(await arrives(read, patience[decoder.waiting], clock))) {
+        yield [...decoder.flush(), ...decoder.endPaste()];
+      }
+      const chunk = (await read)?.value;
+      if (!chunk) break;
+      yield decoder.push(Buffer.from(chunk));
+    }
+    yield decoder.endPaste();
+  } finally {
+    signal.removeEventListener("abort", release);
+    release();
+  }
+}
+
+async function arrives(read: Promise<unknown>, ms: number, clock: Clock): Promise<boolean> {
+  const { promise, resolve } = Promise.withResolvers<boolean>();
+  // If this process was held up, the rest may already be waiting: give the read one more turn.
+  let cancel = clock.after(ms, () => {
+    cancel = clock.after(1, () => resolve(false));
+  });
+  void read.then(() => resolve(true));
+  const arrived = await promise;
+  cancel();
+  return arrived;
+}
