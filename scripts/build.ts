@@ -12,15 +12,17 @@ await runScript(
   defineCommand({
     flags: {
       capsule: { choices: ["x64", "arm64"], help: "The engine's architecture, if it differs from this machine's" },
+      out: { value: "FOLDER", help: "Where to write them (default: dist)" },
       "capsule-only": { help: "Leave dist/jackin as it is" },
     },
     examples: ["bun run build", "bun run build --capsule arm64"],
     async run({ flags }) {
       const arch = flags.capsule ?? HOST_ARCH;
-      await compileCapsule(arch, CAPSULE);
+      const [jackin, capsule] = flags.out ? [`${flags.out}/jackin`, `${flags.out}/jackin-capsule`] : [JACKIN, CAPSULE];
+      await compileCapsule(arch, capsule);
       if (flags["capsule-only"]) return;
-      await compileHost(HOST_TARGET, JACKIN, [await packCapsule(arch, CAPSULE, FAST_COMPRESSION)]);
-      note("Built dist/jackin and dist/jackin-capsule.");
+      await compileHost(HOST_TARGET, jackin, [await packCapsule(arch, capsule, FAST_COMPRESSION)]);
+      note(`Built jackin and jackin-capsule in ${flags.out ?? "dist"}.`);
     },
   }),
 );
