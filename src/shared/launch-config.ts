@@ -33,8 +33,6 @@ const schema = v.object({
   /** Under `--debug`: the run's ID, and its log on the host. */
   diagnostics: v.optional(v.object({ runId: v.string(), path: v.string() })),
   dirtyExit: v.optional(v.picklist(["ask", "keep", "discard"]), "ask"),
-  /** Private repositories: where each is in the container, and the commit that it started from. */
-  isolated: v.optional(v.array(v.looseObject({ path: v.string(), base: v.optional(v.string()) })), []),
 });
 
 /** What the host tells the capsule, in `CONTAINER.launchConfig`. Panes can read it, so it holds no secret. */

@@ -10,7 +10,9 @@ function codePoint(character: string | undefined): number | undefined {
   return character?.codePointAt(0);
 }
 
-function shiftedCharacter({ key, mods, shifted }: KeyEvent): string {
+function shiftedCharacter({ key, mods, shifted, base }: KeyEvent): string {
+  // Ctrl+C must interrupt on a Cyrillic keyboard too.
+  if (mods & MOD.ctrl && base && key > "~") return base;
   return mods & MOD.shift ? (shifted ?? key.toUpperCase()) : key;
 }
 
@@ -37,7 +39,7 @@ function legacy(event: KeyEvent): string {
   if (key === "enter" && mods === MOD.shift) return "\n";
   if (!isCharacter(key)) return PLAIN.has(key) ? escaped + PLAIN.get(key) : "";
   const character = shiftedCharacter(event);
-  const control = mods & MOD.ctrl ? (controlByte(character) ?? controlByte(event.base ?? key)) : undefined;
+  const control = mods & MOD.ctrl ? (controlByte(character) ?? controlByte(key)) : undefined;
   return escaped + (control === undefined ? character : String.fromCharCode(control));
 }
 

@@ -6,7 +6,13 @@ const Word = v.pipe(v.string(), v.maxLength(4096));
 
 /** What a new tab runs. */
 export const Program = v.variant("kind", [
-  v.object({ kind: v.literal("agent"), agent: Word, args: v.optional(v.array(v.string())) }),
+  v.object({
+    kind: v.literal("agent"),
+    agent: Word,
+    prompt: v.optional(v.string()),
+    /** The project's most recent conversation, or the one with this ID. */
+    resume: v.optional(v.union([v.literal("last"), v.object({ id: Word })])),
+  }),
   v.object({ kind: v.literal("shell") }),
   v.object({ kind: v.literal("command"), argv: v.pipe(v.array(v.string()), v.minLength(1)) }),
 ]);
