@@ -1,0 +1,72 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { cancelled, JackinError } from "../../shared/errors.ts";
+import type { Paths } from "../system/paths.ts";
+import { confirm, isInteractive } from "../terminal/prompts.ts";
+import { isWithin, type Mount } from "./mounts.ts";
+
+const SECRET_PLACES: Record<string, string> = {
+  ".ssh": "SSH keys",
+  ".aws": "AWS credentials",
+  ".gnupg": "GPG keys",
+  ".kube": "Kubernetes credentials",
+  ".docker": "Docker credentials",
+  ".config/gcloud": "Google Cloud credentials",
+  ".config/gh": "GitHub credentials",
+  ".config/op": "1Password settings",
+  ".netrc": "saved passwords",
+  ".npmrc": "npm tokens",
+  ".git-credentials": "Git passwords",
+};
+
+/** Lower-cased, since macOS folders ignore letter case. The path need not exist. */
+function realPath(path: string): string {
+  if (existsSync(path)) return realpathSync(path).toLowerCase();
+  return join(realPath(dirname(path)), basename(path).toLowerCase());
+}
+
+/** What makes `src` dangerous to hand to an agent ("holds SSH keys"), judged after following links. */
+export function sensitiveReason(src: string, paths: Paths): string | undefined {
+  const real = realPath(src);
+  if (isWithin(realPath(paths.userHome), real)) return "holds your whole home folder";
+  for (const [place, secrets] of Object.entries(SECRET_PLACES)) {
+    const own = realPath(join(paths.userHome, place));
+    const named = [real, src.toLowerCase()].some((path) => `${path}/`.includes(`/${place}/`));
+    if (named || isWithin(real, own) || (isWithin(own, real) && existsSync(join(paths.userHome, place)))) {
+      return `holds ${secrets}`;
+    }
+  }
+  for (const own of [realPath(paths.config), realPath(paths.root)]) {
+    if (isWithin(own, real) || isWithin(real, own)) return "holds jackin's own settings or state";
+  }
+  const engineSocket = ["docker.sock", "run/docker.sock", "podman/podman.sock"].some((name) =>
+    existsSync(join(src, name)),
+  );
+  if (engineSocket || statSync(src, { throwIfNoEntry: false })?.isSocket())
+    return "lets the agent reach a host service";
+  return undefined;
+}
+
+/** Fails on a missing source, and asks before sensitive ones. Without a terminal, those fail too. */
+export async function confirmMounts(mounts: readonly Mount[], paths: Paths): Promise<void> {
+  const missing = mounts.find(({ src }) => !existsSync(src));
+  if (missing) {
+    throw new JackinError("mount-missing", `${missing.src} does not exist, so it cannot be mounted.`, {
+      fix: "Create it, or correct the mount.",
+    });
+  }
+  const detail = mounts
+    .flatMap(({ src }) => {
+      const reason = sensitiveReason(src, paths);
+      return reason ? [`${src} ${reason}.`] : [];
+    })
+    .join("\n");
+  if (!detail) return;
+  if (!isInteractive()) {
+    throw new JackinError("sensitive-mount", "A sensitive mount needs confirmation, and there is no terminal.", {
+      detail,
+      fix: "Mount a narrower folder, or run the command in a terminal.",
+    });
+  }
+  if (!(await confirm({ message: "Let the agent use this sensitive mount?", detail }))) throw cancelled();
+}
