@@ -38,7 +38,7 @@ jobs:
       - name: Install and start ${{ matrix.file }}
         run: sh install.sh "file://$PWD" installed && installed/jackin --version
       - if: runner.os == 'macOS'
-        run: codesign --verify --strict jackin-darwin-arm64 jackin-darwin-x64
+        run: codesign --verify --strict jackin-darwin-arm64
 
   publish:
     needs: start

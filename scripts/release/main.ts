@@ -1,11 +1,11 @@
-import { copyFileSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { defineCommand } from "../../src/shared/cli/command.ts";
 import { note } from "../../src/shared/cli/output.ts";
 import { JackinError } from "../../src/shared/errors.ts";
 import { compileCapsule, compileHost, type PackedCapsule, packCapsule } from "../lib/compile.ts";
 import { ROOT } from "../lib/root.ts";
 import { runScript } from "../lib/script.ts";
-import { signatureFault } from "./signature.ts";
+import { signatureFault, withoutSignature } from "./signature.ts";
 
 const OUT = `${ROOT}/dist/release`;
 const ARCHES = ["x64", "arm64"] as const;
@@ -24,7 +24,9 @@ async function release(): Promise<void> {
     for (const system of ["linux", "darwin"] as const) {
       const path = `${OUT}/jackin-${system}-${arch}`;
       await compileHost(`${system}-${arch}`, path, capsules);
-      const fault = system === "darwin" && signatureFault(readFileSync(path));
+      if (system === "linux") continue;
+      if (arch === "x64") writeFileSync(path, withoutSignature(readFileSync(path)));
+      const fault = arch === "arm64" && signatureFault(readFileSync(path));
       if (fault) throw new JackinError("bad-signature", `macOS would refuse ${path}: ${fault}.`);
     }
   }
