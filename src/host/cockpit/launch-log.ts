@@ -90,10 +90,15 @@ export class LaunchLog implements Progress {
   /** The error to report for what the operation threw: a cancellation, or the failure with its stage named. */
   explain(thrown: unknown): JackinError {
     const error = toJackinError(this.signal.aborted ? this.signal.reason : thrown);
-    const stage = this.#failures.get(thrown);
+    const stage = this.stageOf(thrown);
     if (stage === undefined || error.code === "cancelled") return error;
     const { fix, detail, exit, cause } = error;
     return new JackinError(error.code, `${stage}: ${error.message}`, { fix, detail, exit, cause });
+  }
+
+  /** The stage that threw this, if one did. */
+  stageOf(thrown: unknown): string | undefined {
+    return this.#failures.get(thrown);
   }
 
   #remark({ text, warning }: Remark): void {

@@ -2,6 +2,7 @@ import { note, warn } from "../../shared/cli/output.ts";
 import { cancelled } from "../../shared/errors.ts";
 import { isInteractive } from "../terminal/prompts.ts";
 import { LaunchLog } from "./launch-log.ts";
+import { printPlainLines } from "./plain-lines.ts";
 
 /** What one stage of a long operation reports through. Layers below `operations/` take this and print nothing. */
 export interface Stage {
@@ -40,9 +41,11 @@ export async function withProgress<T>(options: ProgressOptions, work: (progress:
   const log = new LaunchLog(aborter.signal);
   for (const signal of STOP_SIGNALS) process.on(signal, cancel);
   log.remarked.on(({ text, warning }) => (warning ? warn(text) : note(text)));
-  log.printed.on(note);
-  if (isInteractive() && !options.plain) note(options.title);
   try {
+    if (isInteractive() && !options.plain) {
+      return await (await import("./cockpit.ts")).runCockpit({ title: options.title, log, cancel }, work);
+    }
+    printPlainLines(log);
     return await work(log);
   } catch (error) {
     throw log.explain(error);

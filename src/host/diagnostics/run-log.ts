@@ -21,7 +21,7 @@ export function currentRunLog(): RunLog | undefined {
   return current;
 }
 
-function append(log: RunLog, entry: object): void {
+export function appendEntry(log: RunLog, entry: object): void {
   appendFileSync(log.path, `${JSON.stringify({ time: new Date().toISOString(), ...entry })}\n`, { mode: 0o600 });
 }
 
@@ -32,16 +32,16 @@ export function openRunLog(earlier: readonly TraceEntry[] = []): RunLog {
   for (const old of readdirSync(folder).sort().slice(0, -KEPT_FILES)) rmSync(join(folder, old), { force: true });
   const id = crypto.randomUUID().slice(0, 8);
   const log = { id, path: join(folder, `${new Date().toISOString().replace(/\D/g, "").slice(0, 14)}-${id}.jsonl`) };
-  append(log, {
+  appendEntry(log, {
     kind: "run",
     version: FORMAT_VERSION,
     jackin: VERSION,
     platform: `${process.platform}-${process.arch}`,
   });
-  for (const entry of earlier) append(log, entry);
+  for (const entry of earlier) appendEntry(log, entry);
   const stop = traced.on((entry) => {
     try {
-      append(log, entry);
+      appendEntry(log, entry);
     } catch (error) {
       // A full disk must not fail the command that is being diagnosed.
       stop();

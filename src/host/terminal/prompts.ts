@@ -1,5 +1,4 @@
 import { isatty } from "node:tty";
-import { cancelled } from "../../shared/errors.ts";
 
 /** Whether there is a person to ask. Check it before any prompt; each rejects with `cancelled` on Esc or Ctrl+C. */
 export function isInteractive(): boolean {
@@ -18,23 +17,23 @@ export interface Option<T> {
   value: T;
 }
 
-async function prompt(question: Question, options: object): Promise<unknown> {
-  const { consola } = await import("consola");
-  const text = [question.message, question.detail].filter(Boolean).join("\n");
-  return consola.prompt(text, { ...options, cancel: "reject" }).catch(() => Promise.reject(cancelled()));
-}
+// The compositor is loaded only when there is something to ask.
+const questions = (): Promise<typeof import("./questions.ts")> => import("./questions.ts");
 
 /** `y` and `n` answer at once; Enter takes `initial`, which defaults to no. */
 export async function confirm(question: Question & { initial?: boolean }): Promise<boolean> {
-  return (await prompt(question, { type: "confirm", initial: question.initial ?? false })) === true;
+  const options = [
+    { label: "Yes", key: "y", value: true },
+    { label: "No", key: "n", value: false },
+  ];
+  return (await questions()).showChoice(question, options, question.initial ? 0 : 1);
 }
 
-/** Arrows move and Enter picks; the first option is preselected. */
+/** Arrows move and Enter picks; the first option is preselected, and typing filters a long list. */
 export async function select<T>(question: Question & { options: readonly Option<T>[] }): Promise<T> {
-  const options = question.options.map((option, index) => ({ ...option, value: String(index) }));
-  return (question.options[Number(await prompt(question, { type: "select", options }))] as Option<T>).value;
+  return (await questions()).showChoice(question, question.options);
 }
 
 export async function ask(question: Question & { initial?: string | undefined }): Promise<string> {
-  return String((await prompt(question, { type: "text", initial: question.initial })) ?? "");
+  return (await questions()).showField(question, question.initial ?? "");
 }

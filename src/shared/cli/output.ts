@@ -32,13 +32,31 @@ export function printJson(fields: object): void {
   print(JSON.stringify({ schema_version: "v1", ...fields }));
 }
 
+let held: string[] | undefined;
+
+/** Keeps messages off a screen that is being drawn on, until the returned function prints them. */
+export function holdMessages(): () => void {
+  const outer = held;
+  const own: string[] = [];
+  held = own;
+  return () => {
+    if (held === own) held = outer;
+    for (const line of own.splice(0)) message(line);
+  };
+}
+
+function message(line: string): void {
+  if (held) held.push(line);
+  else writeAll(2, `${line}\n`);
+}
+
 /** Progress and remarks, on stderr. */
 export function note(text: string): void {
-  writeAll(2, `${cleanText(redact(text))}\n`);
+  message(cleanText(redact(text)));
 }
 
 export function warn(text: string): void {
-  writeAll(2, `${paint("yellow", "warning:", 2)} ${cleanText(redact(text))}\n`);
+  message(`${paint("yellow", "warning:", 2)} ${cleanText(redact(text))}`);
 }
 
 export function paint(style: keyof typeof STYLES, text: string, fd: 1 | 2 = 1): string {
@@ -54,7 +72,7 @@ export function printError(error: JackinError, json: boolean): void {
     note(error.message);
     return;
   }
-  writeAll(2, `${paint("red", "error:", 2)} ${cleanText(redact(error.message))}\n`);
+  message(`${paint("red", "error:", 2)} ${cleanText(redact(error.message))}`);
   if (error.detail) note(error.detail.trimEnd().replace(/^/gm, "  "));
   if (error.fix) note(error.fix);
   if (isTracing() && error.cause) note(Bun.inspect(error.cause));
