@@ -1,0 +1,39 @@
+import { dlopen, type Pointer, read } from "bun:ffi";
+import { getSystemErrorName } from "node:util";
+
+/** The glibc calls behind panes. The constants here are the same on x64 and arm64. */
+export const libc = dlopen("libc.so.6", {
+  __errno_location: { args: [], returns: "ptr" },
+  strerror: { args: ["i32"], returns: "cstring" },
+  read: { args: ["i32", "ptr", "u32"], returns: "i32" },
+  write: { args: ["i32", "ptr", "u32"], returns: "i32" },
+  poll: { args: ["ptr", "u32", "i32"], returns: "i32" },
+  eventfd: { args: ["u32", "i32"], returns: "i32" },
+}).symbols;
+
+export const O_NONBLOCK = 0o4000;
+export const O_CLOEXEC = 0o2000000;
+export const EIO = 5;
+export const EBADF = 9;
+
+// Each thread loads this module for itself, and so finds its own errno.
+const errnoAddress = libc.__errno_location() as Pointer;
+
+export function errno(): number {
+  return read.i32(errnoAddress);
+}
+
+export function systemError(call: string, number = errno()): Error {
+  const error = new Error(`${call}: ${libc.strerror(number)}`);
+  return Object.assign(error, { code: getSystemErrorName(-number) });
+}
+
+/** The result of a call that gives -1 and sets errno on failure. */
+export function checked(call: string, result: number): number {
+  if (result < 0) throw systemError(call);
+  return result;
+}
+
+export function cString(text: string): Buffer {
+  return Buffer.from(`${text}\0`);
+}
