@@ -1,4 +1,5 @@
 import type { Grid } from "../../shared/compositor/grid.ts";
+import type { InputModes } from "../../shared/input/events.ts";
 import type { Listenable } from "../../shared/signal.ts";
 
 export interface PaneExit {
@@ -62,6 +63,7 @@ export interface PaneScreen {
   readonly cols: number;
   readonly rows: number;
   readonly cursor: PaneCursor;
+  readonly modes: InputModes;
   /** The alternate screen has no history. */
   readonly alternate: boolean;
   readonly firstLine: number;
