@@ -1,8 +1,9 @@
+import type { Start } from "../../shared/agents/agent.ts";
 import type { Listenable } from "../../shared/signal.ts";
 import type { Pane } from "./pane.ts";
 
 export type SpawnTarget =
-  | { kind: "agent"; agent: string; args?: readonly string[] | undefined }
+  | { kind: "agent"; agent: string; start?: Start | undefined; args?: readonly string[] | undefined }
   | { kind: "shell" }
   | { kind: "command"; argv: readonly string[] };
 

@@ -1,6 +1,6 @@
-import { dlopen, ptr } from "bun:ffi";
+import { dlopen } from "bun:ffi";
 import { closeSync, constants, openSync } from "node:fs";
-import { checked, cString, O_CLOEXEC, O_NONBLOCK, systemError } from "./libc.ts";
+import { checked, cString, environmentArray, O_CLOEXEC, O_NONBLOCK, stringArray, systemError } from "./libc.ts";
 
 const c = dlopen("libc.so.6", {
   posix_openpt: { args: ["i32"], returns: "i32" },
@@ -41,19 +41,6 @@ export interface Program {
   cwd: string;
 }
 
-/** A NULL-ended array of C strings, with the strings behind it in the same buffer. */
-function stringArray(words: readonly string[]): Buffer {
-  const tableBytes = (words.length + 1) * 8;
-  const buffer = Buffer.from(new ArrayBuffer(words.reduce((sum, word) => sum + Buffer.byteLength(word) + 1, tableBytes)));
-  let offset = tableBytes;
-  for (const [index, word] of words.entries()) {
-    if (word.includes("\0")) throw new Error("An argument or variable holds a NUL character.");
-    buffer.writeBigUInt64LE(BigInt(ptr(buffer) + offset), index * 8);
-    offset += buffer.write(word, offset) + 1;
-  }
-  return buffer;
-}
-
 /** The kernel's side of a PTY. */
 export class Device {
   readonly master = checked("posix_openpt", c.posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK));
@@ -78,7 +65,7 @@ export class Device {
   /** Starts a session with this as its controlling terminal, default signals and no other descriptor. */
   spawn({ file, argv, env, cwd }: Program): number {
     const words = stringArray(argv);
-    const variables = stringArray(Object.entries(env).map(([name, value]) => `${name}=${value}`));
+    const variables = environmentArray(env);
     const attributes = new Uint8Array(STRUCT_BYTES);
     c.posix_spawnattr_setflags(attributes, SETSID | SETSIGDEF | SETSIGMASK);
     c.posix_spawnattr_setsigdefault(attributes, new Uint8Array(128).fill(0xff));

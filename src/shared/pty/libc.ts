@@ -1,4 +1,4 @@
-import { dlopen, type Pointer, read } from "bun:ffi";
+import { dlopen, type Pointer, ptr, read } from "bun:ffi";
 import { getSystemErrorName } from "node:util";
 
 /** The glibc calls behind panes. The constants here are the same on x64 and arm64. */
@@ -36,4 +36,23 @@ export function checked(call: string, result: number): number {
 
 export function cString(text: string): Buffer {
   return Buffer.from(`${text}\0`);
+}
+
+/** A NULL-ended array of C strings, with the strings behind it in the same buffer. */
+export function stringArray(words: readonly string[]): Buffer {
+  const tableBytes = (words.length + 1) * 8;
+  const buffer = Buffer.from(
+    new ArrayBuffer(words.reduce((sum, word) => sum + Buffer.byteLength(word) + 1, tableBytes)),
+  );
+  let offset = tableBytes;
+  for (const [index, word] of words.entries()) {
+    if (word.includes("\0")) throw new Error("An argument or variable holds a NUL character.");
+    buffer.writeBigUInt64LE(BigInt(ptr(buffer) + offset), index * 8);
+    offset += buffer.write(word, offset) + 1;
+  }
+  return buffer;
+}
+
+export function environmentArray(env: Readonly<Record<string, string | undefined>>): Buffer {
+  return stringArray(Object.entries(env).flatMap(([name, value]) => (value === undefined ? [] : `${name}=${value}`)));
 }

@@ -1,0 +1,84 @@
+import { BLANK, CLUSTER, EXTENDED, WIDTH_SHIFT, WORDS } from "../../../shared/compositor/cell.ts";
+import type { Core, Line } from "./internals.ts";
+
+/** In UTF-16 units: twice the longest emoji. Endless combining marks would otherwise grow one cell without bound. */
+const MAX_CLUSTER = 32;
+
+let blank = new Uint32Array(0);
+let patched = false;
+
+function blankRow(words: number): Uint32Array {
+  if (blank.length !== words) blank = new Uint32Array(words).map((_, at) => (at % WORDS === 0 ? BLANK : 0));
+  return blank;
+}
+
+function erase(data: Uint32Array, start: number, end: number, background: number): void {
+  for (let at = start * WORDS; at < end * WORDS; at += WORDS) {
+    data[at] = BLANK;
+    data[at + 1] = 0;
+    data[at + 2] = background;
+  }
+}
+
+function patchLines(prototype: Line): void {
+  const { addCodepointToCell, replaceCells } = prototype;
+
+  prototype.addCodepointToCell = function (column, code, width) {
+    const clustered = (this._data[column * WORDS] as number) & CLUSTER;
+    if (clustered && (this._combined[column]?.length ?? 0) >= MAX_CLUSTER) return;
+    addCodepointToCell.call(this, column, code, width);
+  };
+
+  prototype.replaceCells = function (start, end, cell, keepProtected) {
+    const data = this._data;
+    const cutsWide =
+      (start > 0 && (data[(start - 1) * WORDS] as number) >>> WIDTH_SHIFT === 2) ||
+      (end < this.length && (data[(end - 1) * WORDS] as number) >>> WIDTH_SHIFT === 2);
+    if (keepProtected || cutsWide || cell.content !== BLANK || cell.fg !== 0 || cell.bg & EXTENDED) {
+      replaceCells.call(this, start, end, cell, keepProtected);
+    } else erase(data, start, Math.min(end, this.length), cell.bg);
+  };
+
+  // xterm's own also copies clusters from beyond the range, over those of the destination.
+  prototype.copyCellsFrom = function (source, from, to, count, backwards) {
+    for (let step = 0; step < count; step++) {
+      const cell = backwards ? count - 1 - step : step;
+      const read = (from + cell) * WORDS;
+      const write = (to + cell) * WORDS;
+      const content = source._data[read] as number;
+      const background = source._data[read + 2] as number;
+      this._data[write] = content;
+      this._data[write + 1] = source._data[read + 1] as number;
+      this._data[write + 2] = background;
+      if (content & CLUSTER) this._combined[to + cell] = source._combined[from + cell];
+      if (background & EXTENDED) this._extendedAttrs[to + cell] = source._extendedAttrs[from + cell];
+    }
+  };
+}
+
+/** Makes erasing and scrolling free of allocation. `trimmed` is told of each line that such a scroll drops. */
+export function tuneLines(core: Core, trimmed: () => void): void {
+  const service = core._bufferService;
+  const handler = core._inputHandler;
+  if (!patched) patchLines(Object.getPrototypeOf(handler._activeBuffer.lines.get(0)));
+  patched = true;
+
+  const scroll = service.scroll.bind(service);
+  service.scroll = (attributes, wrapped = false) => {
+    const buffer = handler._activeBuffer;
+    const { lines } = buffer;
+    const { length } = lines;
+    if (length !== lines.maxLength || buffer.scrollTop !== 0 || buffer.ybase + buffer.scrollBottom !== length - 1) {
+      scroll(attributes, wrapped);
+      return;
+    }
+    const oldest = lines._startIndex % length;
+    const line = lines._array[oldest] as Line;
+    lines._startIndex = oldest + 1 === length ? 0 : oldest + 1;
+    if (attributes.bg === 0) line._data.set(blankRow(line._data.length));
+    else erase(line._data, 0, line.length, attributes.bg);
+    line.isWrapped = wrapped;
+    handler._dirtyRowTracker.markAllDirty();
+    if (buffer === service.buffers.normal) trimmed();
+  };
+}

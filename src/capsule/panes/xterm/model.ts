@@ -1,0 +1,148 @@
+import type { Terminal } from "@xterm/headless";
+import { CLUSTER, CODE_POINT, COLOUR, EXTENDED, WIDTH_SHIFT, WORDS } from "../../../shared/compositor/cell.ts";
+import type { Grid } from "../../../shared/compositor/grid.ts";
+import { LinkTable } from "../links.ts";
+import { Feeder } from "./feeder.ts";
+import { History } from "./history.ts";
+import { type Core, coreOf, createTerminal, type Line } from "./internals.ts";
+import { tuneLines } from "./lines.ts";
+
+const HISTORY_LINES = 10_000;
+
+/** One row of cells. Only the Model that gave it out reads it. */
+export type Row = Pick<Line, "isWrapped">;
+
+/** xterm, as the rest of the capsule needs it. `terminal` is its public interface, for handlers and events. */
+export class Model {
+  readonly terminal: Terminal;
+  readonly feeder: Feeder;
+  readonly links = new LinkTable();
+  /** Changes when line numbers lose their meaning. */
+  epoch = 0;
+  readonly #core: Core;
+  readonly #history: History;
+
+  constructor(cols: number, rows: number, historyLines = HISTORY_LINES) {
+    this.terminal = createTerminal(cols, rows, historyLines);
+    const core = coreOf(this.terminal);
+    this.#core = core;
+    this.feeder = new Feeder(core);
+    this.#history = new History(core);
+    tuneLines(core, () => this.#history.dropped++);
+    // xterm's own table has no limit, and costs a listener for each link on every scroll.
+    core._oscLinkService.registerLink = ({ uri }) => this.links.add(uri);
+    core._oscLinkService.addLineToLink = () => {};
+    core._bufferService.buffers.onBufferActivate(() => this.epoch++);
+  }
+
+  get cols(): number {
+    return this.#core._bufferService.cols;
+  }
+
+  get rows(): number {
+    return this.#core._bufferService.rows;
+  }
+
+  get alternate(): boolean {
+    return this.#core._inputHandler._activeBuffer !== this.#core._bufferService.buffers.normal;
+  }
+
+  get firstLine(): number {
+    return this.#history.dropped;
+  }
+
+  get screenLine(): number {
+    return this.#history.dropped + this.#core._inputHandler._activeBuffer.ybase;
+  }
+
+  /** Of the primary screen, which is reflowed even while the other shows. */
+  get historyLength(): number {
+    return this.#core._bufferService.buffers.normal.ybase;
+  }
+
+  get cursor(): { x: number; y: number; visible: boolean } {
+    const { x, y } = this.#core._inputHandler._activeBuffer;
+    return { x: Math.min(x, this.cols - 1), y, visible: !this.#core.coreService.isCursorHidden };
+  }
+
+  /** The row that cursor reports count from. */
+  get originRow(): number {
+    return this.#core.coreService.decPrivateModes.origin ? this.#core._inputHandler._activeBuffer.scrollTop : 0;
+  }
+
+  showCursor(): void {
+    this.#core.coreService.isCursorHidden = false;
+  }
+
+  resize(cols: number, rows: number): void {
+    if (cols !== this.cols) this.epoch++;
+    this.#history.releaseSavedCursor();
+    this.terminal.resize(cols, rows);
+    this.#core._inputHandler._dirtyRowTracker.markAllDirty();
+  }
+
+  /** Empties the history. `toCursor` also drops the rows above the cursor. */
+  clear(toCursor: boolean): void {
+    const buffer = this.#core._inputHandler._activeBuffer;
+    if (toCursor && !this.alternate) {
+      this.#history.push(buffer.y);
+      buffer.y = 0;
+    }
+    this.#history.forget();
+  }
+
+  /** The first and last screen rows that may have changed since the last call. */
+  takeDirty(): [number, number] {
+    const tracker = this.#core._inputHandler._dirtyRowTracker;
+    const range: [number, number] = [tracker.start, tracker.end];
+    tracker.clearRange();
+    return range;
+  }
+
+  row(number: number): Row | undefined {
+    const { lines } = this.#core._inputHandler._activeBuffer;
+    const index = number - this.#history.dropped;
+    return index >= 0 && index < lines.length ? lines.get(index) : undefined;
+  }
+
+  copyScreen(): Row[] {
+    const { lines, ybase } = this.#core._inputHandler._activeBuffer;
+    return Array.from({ length: this.rows }, (_, row) => lines.get(ybase + row).clone());
+  }
+
+  paintRow(row: Row, grid: Grid, x: number, y: number, cols: number): void {
+    const line = row as Line;
+    const data = line._data;
+    const shown = Math.min(cols, line.length, this.cols);
+    grid.copyRow(x, y, shown === line.length ? data : data.subarray(0, shown * WORDS), cols);
+    for (let column = 0; column < shown; column++) {
+      if ((data[column * WORDS] as number) & CLUSTER) grid.setCluster(x + column, y, line._combined[column] ?? " ");
+      if (!((data[column * WORDS + 2] as number) & EXTENDED)) continue;
+      const { _ext: underline = 0, urlId = 0 } = line._extendedAttrs[column] ?? {};
+      // xterm marks a reset underline colour with all ones.
+      const cleaned = (underline & COLOUR) === COLOUR ? underline & ~COLOUR : underline;
+      grid.setExtended(x + column, y, cleaned, this.links.get(urlId));
+    }
+  }
+
+  cells(row: Row): string[] {
+    const line = row as Line;
+    return Array.from({ length: this.cols }, (_, column) => {
+      const content = line._data[column * WORDS];
+      if (content === undefined) return " ";
+      if (content >>> WIDTH_SHIFT === 0) return "";
+      return content & CLUSTER ? (line._combined[column] ?? " ") : String.fromCodePoint(content & CODE_POINT || 32);
+    });
+  }
+
+  /** Up to the last cell that was written. */
+  text(row: Row): string {
+    return (row as Line).translateToString(true);
+  }
+
+  link(row: Row, column: number): string | undefined {
+    const line = row as Line;
+    const extended = (line._data[column * WORDS + 2] ?? 0) & EXTENDED ? line._extendedAttrs[column] : undefined;
+    return extended && this.links.get(extended.urlId);
+  }
+}
