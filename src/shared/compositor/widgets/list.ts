@@ -17,14 +17,14 @@ export interface ListItem {
   /** More words for the filter to match. */
   readonly keywords?: string | undefined;
   readonly tone?: Tone | undefined;
-  /** Keys that choose it at once. */
-  readonly keys?: readonly Chord[] | undefined;
   run(): void;
 }
 
 export interface ListOptions {
   title: string;
   items: readonly ListItem[];
+  /** Keys that choose something at once. */
+  shortcuts?: readonly { key: Chord; run(): void }[] | undefined;
   /** Text above the items. */
   detail?: string | undefined;
   /** Whether typing filters the items; it does unless this is false. */
@@ -96,7 +96,7 @@ export class List implements Widget {
   }
 
   key(event: KeyEvent): Outcome {
-    const direct = this.options.items.find((item) => item.keys?.some((key) => matchesKey(event, key)));
+    const direct = this.options.shortcuts?.find(({ key }) => matchesKey(event, key));
     if (direct || pressed(event, "enter")) return this.#run(direct ?? this.#shown[this.#chosen]);
     const total = this.#shown.length;
     const by = pressed(event, "tab") ? 1 : pressed(event, "S-tab") ? -1 : rowsMoved(event, this.#view.rows);
@@ -126,7 +126,7 @@ export class List implements Widget {
     return contains({ x: x - 1, y, cols: cols + 2, rows: Math.min(rows, this.#shown.length - this.#first) }, point);
   }
 
-  #run(item: ListItem | undefined): Outcome {
+  #run(item: Pick<ListItem, "run"> | undefined): Outcome {
     item?.run();
     return item && "done";
   }

@@ -1,0 +1,71 @@
+import { Info, type InfoRow } from "../../../shared/compositor/widgets/info.ts";
+import { List, type ListItem } from "../../../shared/compositor/widgets/list.ts";
+import { JackinError, toJackinError } from "../../../shared/errors.ts";
+import { cleanText } from "../../../shared/text.ts";
+import type { Direction } from "../../layout/tree.ts";
+import type { Pane } from "../../panes/pane.ts";
+import type { SpawnTarget } from "../../panes/sessions.ts";
+import type { AgentChoice, Parts } from "../parts.ts";
+
+/** Stays open until the operator dismisses it. */
+export function showSpawnFailure(ui: Parts, error: unknown, title = "Could not start the session"): void {
+  const { message, detail, fix } = toJackinError(error);
+  const paragraphs: InfoRow[] = [
+    { value: message },
+    { value: detail ?? "", tone: "muted" },
+    { value: fix ?? "", tone: "accent" },
+  ];
+  const rows = paragraphs
+    .filter(({ value }) => value !== "")
+    .flatMap((row) => [{ value: "" }, { ...row, value: cleanText(row.value) }]);
+  ui.dialogs.push(new Info({ title, tone: "danger", rows: rows.slice(1) }));
+}
+
+/** Starts a program in a new tab, or beside the focused pane. */
+export function start(ui: Parts, target: SpawnTarget, direction?: Direction): void {
+  try {
+    if (direction) ui.desk.split(target, direction);
+    else ui.desk.openTab(target, true);
+  } catch (error) {
+    showSpawnFailure(ui, error);
+  }
+}
+
+/** What a split of this pane runs when nobody is asked. */
+export function sameProgram(pane: Pane | undefined): SpawnTarget {
+  return pane?.agent ? { kind: "agent", agent: pane.agent } : { kind: "shell" };
+}
+
+function notFetched(ui: Parts, { name, label }: AgentChoice): JackinError {
+  return new JackinError("agent-not-cached", `${label} has not been fetched yet. On the host, run:`, {
+    fix: `jackin hardline --new --agent ${name} ${ui.instance.id}`,
+  });
+}
+
+/** The agent picker. */
+export function pickProgram(ui: Parts, direction?: Direction, dismissed?: () => void): void {
+  const agents = ui.agents().map(
+    (agent): ListItem => ({
+      label: agent.label,
+      keywords: agent.name,
+      ...(agent.cached
+        ? { run: () => start(ui, { kind: "agent", agent: agent.name }, direction) }
+        : { hint: "not fetched yet", tone: "muted", run: () => showSpawnFailure(ui, notFetched(ui, agent)) }),
+    }),
+  );
+  const items = [...agents, { label: "Shell", run: () => start(ui, { kind: "shell" }, direction) }];
+  const initial = items.findIndex((item: ListItem) => item.tone !== "muted");
+  ui.dialogs.push(new List({ title: direction ? "New pane" : "New tab", items, initial, dismissed }));
+}
+
+const SIDES: readonly (readonly [Direction, string])[] = [
+  ["right", "→ Right"],
+  ["left", "← Left"],
+  ["down", "↓ Below"],
+  ["up", "↑ Above"],
+];
+
+export function pickSplit(ui: Parts): void {
+  const items = SIDES.map(([direction, label]) => ({ label, run: () => pickProgram(ui, direction) }));
+  ui.dialogs.push(new List({ title: "Split pane", items }));
+}

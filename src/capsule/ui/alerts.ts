@@ -1,0 +1,109 @@
+import type { Clock } from "../../shared/clock.ts";
+import { Bell, Copy, Notify } from "../../shared/protocol/messages/attach.ts";
+import { cleanLine, count } from "../../shared/text.ts";
+import type { Desk } from "../layout/desk.ts";
+import type { Pane, PaneNotification } from "../panes/pane.ts";
+import type { Toasts } from "./chrome/toasts.ts";
+import type { Display } from "./display.ts";
+
+/** A pane may copy this soon after the operator's key or click in it. */
+const GESTURE_MS = 2000;
+const OFFER_MS = 8000;
+/** Each pane rings or notifies at most this often. */
+const QUIET_MS = { bell: 500, notification: 2000 } as const;
+const MOST_COPY_BYTES = 4 * 1024 * 1024;
+
+interface Needs {
+  readonly clock: Clock;
+  readonly desk: Desk;
+  readonly display: Display;
+  readonly toasts: Toasts;
+  /** For the titles of notifications. */
+  readonly workspace: string;
+}
+
+/** What reaches beyond the screen: the clipboard, the bell and notifications; and which panes have called unseen. */
+export class Alerts {
+  /** What a pane asked to copy when it was not allowed to. */
+  offer: { readonly pane: Pane; readonly text: string } | undefined;
+  readonly #unread = new Set<Pane>();
+  readonly #sentAt = { bell: new WeakMap<Pane, number>(), notification: new WeakMap<Pane, number>() };
+  #gesture: { pane: Pane; at: number } | undefined;
+
+  constructor(private readonly needs: Needs) {
+    const { desk } = needs;
+    desk.changed.on(() => {
+      for (const pane of this.#unread) if (pane.exit || desk.isInSight(pane)) this.#unread.delete(pane);
+      if (this.offer?.pane.exit) this.offer = undefined;
+    });
+  }
+
+  isUnread(pane: Pane): boolean {
+    return this.#unread.has(pane);
+  }
+
+  /** The operator pressed a key or a button in this pane. */
+  noteGesture(pane: Pane): void {
+    this.#gesture = { pane, at: this.needs.clock.now() };
+  }
+
+  /** Puts text on the operator's clipboard and says so; `what` names it. */
+  copy(text: string, what = count([...text.slice(0, MOST_COPY_BYTES)].length, "character")): void {
+    const { display, toasts } = this.needs;
+    if (Buffer.byteLength(text) > MOST_COPY_BYTES) {
+      toasts.show("That is over 4 MiB, too much for the clipboard.", { key: "copy", tone: "danger" });
+      return;
+    }
+    display.client?.link.emit(Copy, { text });
+    toasts.show(`${what} copied`, { key: "copy", ms: 2000 });
+  }
+
+  /** A pane's OSC 52. */
+  requestCopy(pane: Pane, text: string): void {
+    const { clock, desk, toasts } = this.needs;
+    const asked = this.#gesture?.pane === pane && clock.now() - this.#gesture.at <= GESTURE_MS;
+    if (text === "") return;
+    if (asked && desk.focused === pane) {
+      this.copy(text);
+      return;
+    }
+    const offer = { pane, text };
+    this.offer = offer;
+    toasts.show(`${pane.label} wants to copy “${cleanLine(text, 30)}”. Click to allow.`, {
+      key: "copy",
+      tone: "warning",
+      ms: OFFER_MS,
+      click: () => this.accept(offer),
+    });
+  }
+
+  accept(offer: Alerts["offer"]): void {
+    if (offer) this.copy(offer.text);
+    if (offer === this.offer) this.offer = undefined;
+  }
+
+  ring(pane: Pane): void {
+    if (this.#admit(pane, "bell")) this.needs.display.client?.link.emit(Bell, {});
+  }
+
+  /** Marks the pane's tab if it is out of sight, and tells the desktop. */
+  notify(pane: Pane, { title, body }: PaneNotification): void {
+    if (!this.#admit(pane, "notification")) return;
+    this.needs.display.client?.link.emit(Notify, {
+      title: cleanLine(`${this.needs.workspace} · ${pane.label}`, 100),
+      body: cleanLine([title, body].filter(Boolean).join(": "), 300),
+    });
+  }
+
+  #admit(pane: Pane, kind: keyof typeof QUIET_MS): boolean {
+    const { clock, desk, display } = this.needs;
+    if (!desk.isInSight(pane) && !this.#unread.has(pane)) {
+      this.#unread.add(pane);
+      display.invalidate();
+    }
+    const last = this.#sentAt[kind].get(pane);
+    if (last !== undefined && clock.now() - last < QUIET_MS[kind]) return false;
+    this.#sentAt[kind].set(pane, clock.now());
+    return true;
+  }
+}
