@@ -45,7 +45,8 @@ export class Display {
 
   attach(client: Client): void {
     this.detach();
-    const renderer = new Renderer(client.capabilities);
+    const { trueColour, underlineStyle, sync, hyperlinks } = client.capabilities;
+    const renderer = new Renderer({ truecolor: trueColour, underlineStyles: underlineStyle, sync, hyperlinks });
     if (!this.#everAttached) renderer.forget("wipe");
     this.#everAttached = true;
     const release = client.link.drained.on(() => this.#skipped && this.#pacer.request(true));

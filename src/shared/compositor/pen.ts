@@ -4,10 +4,10 @@ import { nearestIndex } from "./colour.ts";
 
 /** What the outer terminal can show. */
 export interface Capabilities {
-  readonly trueColour: boolean;
+  readonly truecolor: boolean;
   readonly sync: boolean;
   readonly hyperlinks: boolean;
-  readonly underlineStyle: boolean;
+  readonly underlineStyles: boolean;
 }
 
 const FG_FLAGS = [cell.BOLD, 1, cell.BLINK, 5, cell.INVERSE, 7, cell.INVISIBLE, 8, cell.STRIKETHROUGH, 9];
@@ -50,7 +50,7 @@ export class Pen {
   set(fg: number, background: number, underlineWord = 0, link?: string): void {
     if (link !== this.#target) this.link(link);
     const bg = background & BG_SHOWN;
-    const underline = this.can.underlineStyle && fg & cell.UNDERLINE ? underlineWord & 0x1fffffff : 0;
+    const underline = this.can.underlineStyles && fg & cell.UNDERLINE ? underlineWord & 0x1fffffff : 0;
     if (fg === this.fg && bg === this.bg && underline === this.#underline) return;
     if (fg === 0 && bg === 0) {
       this.reset();
@@ -110,7 +110,7 @@ export class Pen {
       this.#parameter(base + 9);
     } else if (mode === cell.BASIC && base !== 50) {
       this.#parameter(base + (word & 7) + (word & 8 ? 60 : 0));
-    } else if (mode === cell.RGB && this.can.trueColour) {
+    } else if (mode === cell.RGB && this.can.truecolor) {
       this.#parameter(base + 8);
       this.#parameter(2);
       for (let shift = 16; shift >= 0; shift -= 8) this.#parameter((word >> shift) & 255);
