@@ -6,6 +6,7 @@ function load() {
   return dlopen(process.platform === "darwin" ? "libSystem.B.dylib" : "libc.so.6", {
     openat: { args: ["i32", "ptr", "i32", "u32"], returns: "i32" },
     unlinkat: { args: ["i32", "ptr", "i32"], returns: "i32" },
+    symlinkat: { args: ["ptr", "i32", "ptr"], returns: "i32" },
     renameat: { args: ["i32", "ptr", "i32", "ptr"], returns: "i32" },
   }).symbols;
 }
@@ -33,6 +34,10 @@ export class OpenFolder implements Disposable {
 
   unlink(name: string): boolean {
     return libc().unlinkat(this.fd, cString(name), 0) === 0;
+  }
+
+  link(name: string, target: string): boolean {
+    return libc().symlinkat(cString(target), this.fd, cString(name)) === 0;
   }
 
   rename(from: string, to: string): boolean {

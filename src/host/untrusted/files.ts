@@ -80,6 +80,12 @@ export function renameUntrusted(root: string, relative: string, name: string): b
   return parent?.rename(basename(relative), name) ?? false;
 }
 
+/** Makes a link where nothing is yet. */
+export function linkUntrusted(root: string, relative: string, target: string): boolean {
+  using parent = descend(root, dirname(relative));
+  return parent?.link(basename(relative), target) ?? false;
+}
+
 /** Removes one file or link. False if there was none. */
 export function unlinkUntrusted(root: string, relative: string): boolean {
   using parent = descend(root, dirname(relative));

@@ -70,3 +70,12 @@ export const CheckoutReport = v.object({
   problems: v.array(Text),
 });
 export type CheckoutReport = v.InferOutput<typeof CheckoutReport>;
+
+/** `thin` leaves out what the host gave. `whole` can be cloned on its own, unless the history is large or partial. */
+export type BundleKind = "thin" | "whole";
+
+export interface Inspection {
+  report: CheckoutReport;
+  /** One for each repository of the report, in its order; empty where there is nothing to carry. */
+  bundles: Buffer[];
+}

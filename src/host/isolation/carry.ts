@@ -1,0 +1,69 @@
+import { mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { JackinError } from "../../shared/errors.ts";
+import { readText } from "../../shared/files.ts";
+import { cleanLine } from "../../shared/text.ts";
+import { configOf } from "../../shared/work/git.ts";
+import { inspectUntrusted, isPlainFolder, readUntrusted, unlinkUntrusted, writeUntrusted } from "../untrusted/files.ts";
+import { submodulesOf } from "./clone.ts";
+import type { HostRepository } from "./host-repository.ts";
+
+const MAX_COPIED_BYTES = 2 ** 30;
+
+/** Changed, deleted and untracked files, submodules' included. */
+export async function listEdits(repository: HostRepository): Promise<string[]> {
+  // `status` runs filters, and an agent with a shared mount of this repository may have configured one.
+  const drivers = [...(await configOf(repository.git)).keys()].filter((key) => key.startsWith("filter."));
+  const off = drivers.flatMap((key, at) => [
+    [`GIT_CONFIG_KEY_${at}`, key],
+    [`GIT_CONFIG_VALUE_${at}`, ""],
+  ]);
+  const git = repository.git.with({ GIT_CONFIG_COUNT: String(drivers.length), ...Object.fromEntries(off) });
+  const status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty"];
+  let edits = (await git.fields(status)).map((line) => line.slice(3));
+  for (const submodule of await submodulesOf(repository)) {
+    edits = edits.concat((await listEdits(submodule.repository)).map((path) => `${submodule.path}/${path}`));
+  }
+  return edits;
+}
+
+/** The ignored files that match the workspace's globs. A folder's name stands for all that is in it. */
+export async function listIgnored({ git }: HostRepository, globs: readonly string[]): Promise<string[]> {
+  if (globs.length === 0) return [];
+  const pathspecs = globs.map((glob) => `:(glob)${glob}`);
+  return git.fields(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", ...pathspecs]);
+}
+
+/** What the operator ignores outside `.gitignore`, so that a checkout neither commits nor reports such files. */
+export async function hostExcludes({ git, commonDir }: HostRepository, userHome: string): Promise<string> {
+  const usual = join(process.env.XDG_CONFIG_HOME || join(userHome, ".config"), "git/ignore");
+  const global = (await git.maybe(["config", "--global", "--includes", "--path", "core.excludesFile"])) ?? usual;
+  const local = readUntrusted(commonDir, "info/exclude", 2 ** 20);
+  return `${readText(global) ?? ""}\n${local ?? ""}\n`;
+}
+
+function makeFolders(root: string, relative: string): boolean {
+  if (isPlainFolder(root, relative)) return true;
+  if (relative === "." || !makeFolders(root, dirname(relative))) return false;
+  if (inspectUntrusted(root, relative, 0).kind !== "missing") return false;
+  mkdirSync(join(root, relative));
+  return true;
+}
+
+/** Makes these paths in a new checkout what they are on the host. A link is copied, never followed. */
+export function copyFiles(src: string, folder: string, paths: readonly string[]): void {
+  // All removals come first, since a file may have become a folder or a folder a file.
+  for (const path of paths) unlinkUntrusted(folder, path);
+  for (const path of paths) {
+    const found = inspectUntrusted(src, path, MAX_COPIED_BYTES);
+    if (found.kind === "missing" || found.kind === "folder") continue;
+    if (found.kind !== "unreadable" && makeFolders(folder, dirname(path))) {
+      if (isPlainFolder(folder, path)) rmSync(join(folder, path), { recursive: true });
+      if (found.kind === "link") symlinkSync(found.target, join(folder, path));
+      if (found.kind === "link" || writeUntrusted(folder, path, found.bytes, found.mode)) continue;
+    }
+    throw new JackinError("cannot-copy", `Cannot copy ${cleanLine(join(src, path))} into the isolated checkout.`, {
+      fix: "Only readable files of up to 1 GB are copied. Move it away, or launch without copying it.",
+    });
+  }
+}

@@ -1,0 +1,106 @@
+import { existsSync, mkdirSync, renameSync } from "node:fs";
+import * as v from "valibot";
+import { codeOf, JackinError } from "../../shared/errors.ts";
+import { type DirtyExitPolicy, EXIT_ACTION_FILE } from "../../shared/work/report.ts";
+import { exitAction } from "../../shared/work/verdict.ts";
+import { readUntrusted, removeTree } from "../untrusted/files.ts";
+import { type Assessment, assessmentOf, type Examined, examine } from "./assess.ts";
+import { shelve, sweepDiscarded } from "./discarded.ts";
+import { runThrowaway } from "./probe.ts";
+import { updateRecords } from "./records.ts";
+import { releaseWatches } from "./review/watch.ts";
+import { dropScratch, updateScratch } from "./scratch.ts";
+import { type WorkSite, workPath } from "./site.ts";
+
+const SHOWN_LINES = 10;
+
+async function emptyTrash(site: WorkSite): Promise<void> {
+  const trash = workPath(site, "trash");
+  try {
+    await removeTree(trash);
+  } catch (error) {
+    if (codeOf(error) !== "not-removed" || !site.engine || !site.runtime) throw error;
+    // With sudo or a sidecar, a container leaves files that only its root may remove.
+    await runThrowaway(site, {
+      command: ["sh", "-c", "rm -rf /trash/*"],
+      mounts: [{ kind: "bind", source: trash, target: "/trash" }],
+    });
+    await removeTree(trash);
+  }
+}
+
+/**
+ * Each step may be the last before a kill: unsaved work is shelved first, the checkout then goes in one rename, so
+ * that half of one is never judged, and its record goes last.
+ */
+async function remove(site: WorkSite, work: Examined): Promise<string[]> {
+  const messages = work.verdict.kind === "saved" ? [] : [await shelve(site, work, Date.now())];
+  if (work.checkout) messages.push(...(await dropScratch(site, work.checkout)));
+  mkdirSync(workPath(site, "trash"), { recursive: true });
+  if (existsSync(work.folder)) renameSync(work.folder, workPath(site, "trash", crypto.randomUUID()));
+  if (work.checkout)
+    await updateRecords(site, ({ checkouts }) => ({ checkouts: checkouts.filter(({ dst }) => dst !== work.dst) }));
+  return messages;
+}
+
+async function removeAll(site: WorkSite, doomed: readonly Examined[]): Promise<string[]> {
+  const messages: string[] = [];
+  for (const work of doomed) messages.push(...(await remove(site, work)));
+  await emptyTrash(site);
+  await releaseWatches(site.paths, site.id);
+  // Another instance's leftovers are no reason to fail this one; `prune` reports them.
+  await sweepDiscarded(site.paths).catch(() => []);
+  return messages;
+}
+
+export interface Finalized {
+  /** The checkouts that stay, because they hold unsaved work. */
+  kept: Assessment[];
+  messages: string[];
+}
+
+/** After a clean end, with the container stopped or gone: saved checkouts go, and the rest as the operator chose. */
+export async function finalizeWork(site: WorkSite, policy: DirtyExitPolicy): Promise<Finalized> {
+  const answer = v.safeParse(
+    v.pipe(v.string(), v.parseJson()),
+    readUntrusted(site.folders.state, EXIT_ACTION_FILE, 64),
+  );
+  const discard = exitAction(policy, answer.output) === "discard";
+  const all = await examine({ ...site, running: false }, discard ? "whole" : "thin");
+  const kept = all.filter(({ verdict }) => !discard && verdict.kind !== "saved");
+  const messages: string[] = [];
+  for (const { checkout, inspection } of kept) {
+    if (checkout && inspection) messages.push(...(await updateScratch(site, checkout, inspection)));
+  }
+  messages.push(
+    ...(await removeAll(
+      site,
+      all.filter((work) => !kept.includes(work)),
+    )),
+  );
+  return { kept: kept.map(assessmentOf), messages };
+}
+
+/** What is unsaved, as lines under each mount. */
+export function describeUnsaved(assessments: readonly Assessment[]): string {
+  return assessments
+    .filter(({ verdict }) => verdict.kind !== "saved")
+    .flatMap(({ dst, summary, verdict, lines }) => [
+      `${dst}  ${summary}`,
+      ...(verdict.kind === "unknown" ? [] : lines.slice(0, SHOWN_LINES)).map((line) => `  ${line}`),
+      ...(lines.length > SHOWN_LINES ? ["  …"] : []),
+    ])
+    .join("\n");
+}
+
+/** Removes every checkout of an instance whose container is gone. Unsaved work is refused, or with `force` shelved. */
+export async function purgeWork(site: WorkSite, { force }: { force: boolean }): Promise<string[]> {
+  const all = await examine({ ...site, running: false }, force ? "whole" : "thin");
+  if (!force && all.some(({ verdict }) => verdict.kind !== "saved")) {
+    throw new JackinError("unsaved-work", `${site.container} has unsaved work.`, {
+      detail: describeUnsaved(all),
+      fix: `Bring it here with \`jackin merge ${site.id}\`, go back to it with \`jackin hardline ${site.id}\`, or add --force to discard it to a bundle that is kept for 30 days.`,
+    });
+  }
+  return removeAll(site, all);
+}

@@ -1,0 +1,35 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
+import { isWithin } from "../../shared/work/paths.ts";
+import { readUntrusted } from "../untrusted/files.ts";
+import { parseConfig } from "./review/config-file.ts";
+
+const MAX_POINTER = 8192;
+const MAX_CONFIG = 2 ** 20;
+
+const real = (path: string): string | undefined => (existsSync(path) ? realpathSync(path) : undefined);
+
+interface Linked {
+  gitDir: string;
+  commonDir: string;
+  /** What the `.git` file says, which may be relative. */
+  pointer: string;
+}
+
+/**
+ * Where the `.git` file of a linked worktree or a submodule leads. An agent could have written that file, so it
+ * counts only if the Git folder points back.
+ */
+export function followGitFile(src: string): Linked | undefined {
+  const pointer = /^gitdir: (.+?)\s*$/.exec(readUntrusted(src, ".git", MAX_POINTER) ?? "")?.[1];
+  const gitDir = pointer && real(resolve(src, pointer));
+  if (!pointer || !gitDir || isWithin(gitDir, src)) return undefined;
+  const back = readUntrusted(gitDir, "gitdir", MAX_POINTER)?.trim();
+  if (back && basename(dirname(gitDir)) === "worktrees") {
+    const pointsBack = real(dirname(resolve(gitDir, back))) === src;
+    return pointsBack ? { gitDir, commonDir: dirname(dirname(gitDir)), pointer } : undefined;
+  }
+  const config = parseConfig(readUntrusted(gitDir, "config", MAX_CONFIG) ?? "");
+  const workTree = config?.findLast(({ key }) => key === "core.worktree")?.value;
+  return workTree && real(resolve(gitDir, workTree)) === src ? { gitDir, commonDir: gitDir, pointer } : undefined;
+}

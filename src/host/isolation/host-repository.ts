@@ -1,0 +1,41 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { JackinError } from "../../shared/errors.ts";
+import { Git, type Layout, layoutOf } from "../../shared/work/git.ts";
+
+/** One of the operator's own repositories. */
+export interface HostRepository extends Layout {
+  src: string;
+  git: Git;
+}
+
+/** Nothing if `src` is gone or is not the root of a repository. */
+export async function openRepository(src: string, signal?: AbortSignal): Promise<HostRepository | undefined> {
+  if (!existsSync(join(src, ".git"))) return undefined;
+  const git = new Git(src, { signal });
+  return { src, git, ...(await layoutOf(git)) };
+}
+
+const OPERATIONS = {
+  "rebase-merge": "rebase",
+  "rebase-apply": "rebase",
+  MERGE_HEAD: "merge",
+  CHERRY_PICK_HEAD: "cherry-pick",
+  REVERT_HEAD: "revert",
+};
+
+export function refuseMidOperation({ src, gitDir }: HostRepository): void {
+  const operation = Object.entries(OPERATIONS).find(([file]) => existsSync(join(gitDir, file)))?.[1];
+  if (!operation) return;
+  throw new JackinError("git-in-progress", `A ${operation} is in progress in ${src}.`, {
+    fix: `Finish it with \`git ${operation} --continue\`, or leave it with \`git ${operation} --abort\`.`,
+  });
+}
+
+/** Adds a bundle's objects, and none of its refs. Unless `strict` is off, each must pass Git's fsck. */
+export async function takeObjects(git: Git, bundle: Buffer, strict = true): Promise<void> {
+  if (bundle.length === 0) return;
+  // `git fetch` checks a bundle's objects only since Git 2.46. The pack follows the header's blank line.
+  const pack = bundle.subarray(bundle.indexOf("\n\n") + 2);
+  await git.must(["index-pack", "--stdin", "--fix-thin", ...(strict ? ["--strict"] : [])], pack);
+}

@@ -1,0 +1,87 @@
+import { existsSync, mkdirSync, readdirSync, realpathSync, renameSync, symlinkSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { writeAtomic } from "../../shared/files.ts";
+import { isWithin } from "../../shared/work/paths.ts";
+import type { Mount } from "../engine/spec.ts";
+import { inspectUntrusted, isPlainFolder } from "../untrusted/files.ts";
+import { isIsolated } from "./checks.ts";
+import { followGitFile } from "./git-file.ts";
+import { nameFor, type OperatorMount, type Site, workPath } from "./site.ts";
+
+const MAX_FILE = 16 * 2 ** 20;
+
+export interface SharedMount {
+  mounts: Mount[];
+  /** The host folders that the container can now write. */
+  writable: string[];
+}
+
+const bind = (source: string, target: string, readonly = false): Mount => ({ kind: "bind", source, target, readonly });
+
+function copyHooks(gitDir: string, relative: string, to: string): void {
+  mkdirSync(to, { recursive: true });
+  for (const name of readdirSync(join(gitDir, relative))) {
+    const found = inspectUntrusted(gitDir, join(relative, name), MAX_FILE);
+    if (found.kind === "file") writeAtomic(join(to, name), found.bytes, { mode: found.mode, durable: false });
+    if (found.kind === "link") symlinkSync(found.target, join(to, name));
+    if (found.kind === "folder") copyHooks(gitDir, join(relative, name), join(to, name));
+  }
+}
+
+/** A private copy of the hooks, made once: from then on it is the container's. */
+function coverHooks(site: Site, gitDir: string, target: string): Mount[] {
+  if (inspectUntrusted(gitDir, "hooks", 0).kind === "missing") mkdirSync(join(gitDir, "hooks"), { recursive: true });
+  // A link cannot be covered; the review watches what it points to.
+  if (!isPlainFolder(gitDir, "hooks")) return [];
+  const cover = workPath(site, "covers", nameFor(`${target}/hooks`));
+  if (!existsSync(cover)) {
+    const draft = `${cover}.${crypto.randomUUID()}`;
+    copyHooks(gitDir, "hooks", draft);
+    renameSync(draft, cover);
+  }
+  return [bind(cover, `${target}/hooks`)];
+}
+
+/** A mount point cannot be renamed, so binding a folder onto itself keeps it from being swapped for another. */
+function narrowGitDir(site: Site, gitDir: string, target: string, own?: string): Mount[] {
+  const mounts = [bind(gitDir, target), ...coverHooks(site, gitDir, target)];
+  if (!isPlainFolder(gitDir, "worktrees")) return mounts;
+  // From inside, the other worktrees look deleted, so `git gc` would prune them.
+  const registrations = readdirSync(join(gitDir, "worktrees"))
+    .filter((name) => isPlainFolder(gitDir, `worktrees/${name}`))
+    .map((name) => bind(join(gitDir, "worktrees", name), `${target}/worktrees/${name}`, name !== own));
+  return [...mounts, bind(join(gitDir, "worktrees"), `${target}/worktrees`), ...registrations];
+}
+
+/** The binds for one shared mount: itself, the Git folder that it needs, and covers for what the host would run. */
+export function shareMount(site: Site, mount: OperatorMount, all: readonly OperatorMount[]): SharedMount {
+  const { dst, readonly } = mount;
+  const src = realpathSync(mount.src);
+  const shared: SharedMount = { mounts: [bind(mount.src, dst, readonly)], writable: [] };
+  if (!isPlainFolder(src, ".")) return shared;
+  if (!readonly) shared.writable.push(src);
+  if (isPlainFolder(src, ".git")) {
+    if (!readonly) shared.mounts.push(...narrowGitDir(site, join(src, ".git"), join(dst, ".git")));
+    return shared;
+  }
+  const linked = followGitFile(src);
+  if (!linked) return shared;
+  const { gitDir, commonDir, pointer } = linked;
+  const seenAt = resolve(dst, pointer);
+  const target = gitDir === commonDir ? seenAt : dirname(dirname(seenAt));
+  if (isWithin(target, "/jackin") || target === "/") return shared;
+  if (!readonly) shared.mounts.push(bind(join(src, ".git"), join(dst, ".git"), true));
+  // Where another of the operator's mounts covers that place, it decides what is there and whether it is writable.
+  const cover = all.filter((other) => isWithin(target, other.dst)).sort((a, b) => b.dst.length - a.dst.length)[0];
+  if (cover && (readonly || cover.readonly || isIsolated(cover))) return shared;
+  if (readonly) return { ...shared, mounts: [...shared.mounts, bind(commonDir, target, true)] };
+  shared.writable.push(commonDir);
+  shared.mounts.push(...narrowGitDir(site, commonDir, target, basename(gitDir)));
+  if (gitDir !== commonDir) {
+    // With the host's path in it, the worktree would look deleted from inside.
+    const backPointer = workPath(site, "covers", nameFor(`${seenAt}/gitdir`));
+    writeAtomic(backPointer, `${dst}/.git\n`, { mode: 0o644, durable: false });
+    shared.mounts.push(bind(backPointer, `${seenAt}/gitdir`, true));
+  }
+  return shared;
+}

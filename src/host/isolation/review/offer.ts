@@ -1,0 +1,100 @@
+import { join } from "node:path";
+import { note, warn } from "../../../shared/cli/output.ts";
+import { codeOf } from "../../../shared/errors.ts";
+import { count } from "../../../shared/text.ts";
+import type { Paths } from "../../system/paths.ts";
+import { select } from "../../terminal/prompts.ts";
+import { nameFor } from "../site.ts";
+import { type Change, compareScans } from "./compare.ts";
+import { type Fact, scanFolder } from "./scan.ts";
+import { undoChange } from "./undo.ts";
+import { changesIn, type Finding, findingsOf, listWatches, updateWatch, type Watch } from "./watch.ts";
+
+const SHOWN = 40;
+
+type Answer = "undo" | "accept" | "later";
+
+function report(root: string, findings: readonly Finding[]): void {
+  warn(`While an agent could write ${root}, it changed in ways that can make Git run commands on this machine:`);
+  for (const { path, detail } of findings.slice(0, SHOWN)) note(`  ${path.replace(`${root}/`, "")}: ${detail}`);
+  if (findings.length > SHOWN)
+    note(`  … and ${findings.length - SHOWN} more; \`jackin status --format json\` lists all.`);
+}
+
+function ask(amount: number): Promise<Answer> {
+  const options = [
+    { label: "Undo", hint: "nothing is deleted", value: "undo" },
+    { label: "Keep", hint: "they are mine, or I trust them", value: "accept" },
+    { label: "Decide later", value: "later" },
+  ] as const;
+  return select<Answer>({
+    message: `Undo ${amount === 1 ? "this change" : `these ${amount} changes`}?`,
+    options,
+  }).catch((error) => {
+    // Cleanup goes on after Esc, and the changes are reported again.
+    if (codeOf(error) === "cancelled") return "later";
+    throw error;
+  });
+}
+
+/** Undoes every change, and returns what is left to report. */
+export function undoChanges(paths: Paths, watch: Watch): { left: Change[]; backup: string } {
+  const backup = join(paths.root, "undone", `${nameFor(watch.root)}-${Date.now()}`);
+  // Twice, since undoing a link or an include can uncover a change that it hid.
+  for (let round = 0; round < 2; round++) {
+    for (const change of changesIn(paths, watch)) undoChange(watch.root, change, backup);
+  }
+  return { left: changesIn(paths, watch), backup };
+}
+
+/** `baseline` is the very scan that the operator saw, so that nothing planted since is accepted with it. */
+function settle(paths: Paths, root: string, baseline?: Fact[]): Promise<void> {
+  return updateWatch(paths, root, (watch) => watch && { ...watch, ended: [], baseline: baseline ?? watch.baseline });
+}
+
+async function reviewOne(paths: Paths, watch: Watch, interactive: boolean): Promise<Finding[]> {
+  const { root } = watch;
+  const scan = scanFolder(root, paths.userHome);
+  const findings = findingsOf(root, compareScans(watch.baseline, scan));
+  if (findings.length === 0) {
+    if (watch.ended.length > 0) await settle(paths, root);
+    return [];
+  }
+  report(root, findings);
+  const answer = interactive ? await ask(findings.length) : "later";
+  if (answer === "later") {
+    note("Before you run Git there, run `jackin status` in a terminal to undo or keep them.");
+    return findings;
+  }
+  if (answer === "accept") {
+    await settle(paths, root, scan);
+    return [];
+  }
+  const { left, backup } = undoChanges(paths, watch);
+  const stubborn = findingsOf(root, left);
+  if (stubborn.length > 0) {
+    warn(`${count(stubborn.length, "change")} could not be undone:`);
+    for (const { path, detail } of stubborn.slice(0, SHOWN)) note(`  ${path}: ${detail}`);
+    return stubborn;
+  }
+  note(`Undone. Replaced files are in ${backup}; a new repository's files were renamed to *.disabled.`);
+  await settle(paths, root);
+  return [];
+}
+
+export interface ReviewOptions {
+  paths: Paths;
+  /** The instances whose shared mounts to review. Default: all, those that are gone included. */
+  ids?: readonly string[] | undefined;
+  interactive: boolean;
+}
+
+/** Reports planted Git settings on stderr and offers to undo them. Returns those that are still there undecided. */
+export async function reviewShared({ paths, ids, interactive }: ReviewOptions): Promise<Finding[]> {
+  const findings: Finding[][] = [];
+  for (const watch of listWatches(paths)) {
+    const wanted = !ids || [...watch.instances, ...watch.ended].some((id) => ids.includes(id));
+    if (wanted) findings.push(await reviewOne(paths, watch, interactive));
+  }
+  return findings.flat();
+}
