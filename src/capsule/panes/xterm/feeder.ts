@@ -84,7 +84,8 @@ export class Feeder {
       let next = at;
       if (parser.currentState !== GROUND) next = at;
       else if (byte >= 0x20) {
-        const plain = !core._charsetService.charset && !core.coreService.modes.insertMode;
+        const { modes, decPrivateModes } = core.coreService;
+        const plain = !core._charsetService.charset && !modes.insertMode && decPrivateModes.wraparound;
         if (plain) next = printText(core, bytes, at, end);
       } else if (byte === ESC) next = this.#csi(bytes, at, end);
       else if (byte === CR || byte === LF) {

@@ -5,6 +5,7 @@ const { BLANK, EXTENDED, WIDTH_SHIFT, WORDS } = C;
 
 // xterm describes a character as (class << 3) | (width << 1) | joins. That depends only on what it is alone and on
 // the class and width of the one before, so both steps are remembered here.
+const JOINS = 1;
 const NARROW = 1 << 1;
 const CLASS = 0xf << 3;
 const PREPEND = 1 << 3;
@@ -26,18 +27,30 @@ function describe(core: Core, code: number, preceding: number): number {
 function decode(bytes: Uint8Array, at: number, end: number): number {
   const lead = bytes[at] as number;
   if (lead < 0x80) return lead >= 0x20 && lead < 0x7f ? lead | (1 << 24) : 0;
-  const size = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-  if (lead < 0xc2 || lead > 0xf4 || at + size > end) return 0;
-  let code = lead & (0x7f >> size);
-  for (let next = at + 1; next < at + size; next++) {
-    const byte = bytes[next] as number;
-    if ((byte & 0xc0) !== 0x80) return 0;
-    code = (code << 6) | (byte & 0x3f);
+  if (lead < 0xc2 || at + 1 >= end) return 0;
+  // A continuation byte becomes its six bits, and any other byte more than that.
+  const second = (bytes[at + 1] as number) ^ 0x80;
+  if (lead < 0xe0) {
+    const code = ((lead & 0x1f) << 6) | second;
+    return second > 0x3f || code < 0xa0 ? 0 : code | (2 << 24);
   }
-  if (size === 2 && code < 0xa0) return 0;
-  if (size === 3 && (code < 0x800 || (code >= 0xd800 && code < 0xe000) || code === 0xfeff)) return 0;
-  if (size === 4 && (code < 0x10000 || code > 0x10ffff)) return 0;
-  return code | (size << 24);
+  if (at + 2 >= end) return 0;
+  const third = (bytes[at + 2] as number) ^ 0x80;
+  if (lead < 0xf0) {
+    const code = ((lead & 0x0f) << 12) | (second << 6) | third;
+    const unfit = (second | third) > 0x3f || code < 0x800 || (code & 0xf800) === 0xd800 || code === 0xfeff;
+    return unfit ? 0 : code | (3 << 24);
+  }
+  if (at + 3 >= end) return 0;
+  const fourth = (bytes[at + 3] as number) ^ 0x80;
+  const code = ((lead & 0x0f) << 18) | (second << 12) | (third << 6) | fourth;
+  return (second | third | fourth) > 0x3f || code < 0x10000 || code > 0x10ffff ? 0 : code | (4 << 24);
+}
+
+function put(data: Uint32Array, word: number, content: number, fg: number, bg: number): void {
+  data[word] = content;
+  data[word + 1] = fg;
+  data[word + 2] = bg;
 }
 
 const single = new Uint32Array(1);
@@ -69,9 +82,7 @@ export function printText(core: Core, bytes: Uint8Array, from: number, end: numb
       const stop = Math.min(end, at + cols - x);
       let word = x * WORDS;
       do {
-        data[word] = byte | BLANK;
-        data[word + 1] = fg;
-        data[word + 2] = bg;
+        put(data, word, byte | BLANK, fg, bg);
         word += WORDS;
         if (++at >= stop) break;
         byte = bytes[at] as number;
@@ -85,19 +96,22 @@ export function printText(core: Core, bytes: Uint8Array, from: number, end: numb
     const code = decoded & 0xffffff;
     const properties = describe(core, code, preceding);
     const width = (properties >> 1) & 3;
-    const joins = (properties & 1) !== 0;
-    const added = joins ? width - ((preceding >> 1) & 3) : width;
-    if (x + added > cols || (joins && x === 0)) {
+    const word = x * WORDS;
+    if (properties & JOINS) {
+      const widens = width > ((preceding >> 1) & 3);
+      if (x === 0 || (widens && x >= cols)) {
+        leftOver = decoded;
+        break;
+      }
+      line.addCodepointToCell(x - ((data[word - WORDS] as number) >>> WIDTH_SHIFT ? 1 : 2), code, width);
+      if (widens) put(data, x++ * WORDS, 0, fg, bg);
+    } else if (x + width > cols) {
       leftOver = decoded;
       break;
-    }
-    if (joins) {
-      line.addCodepointToCell(x - ((data[(x - 1) * WORDS] as number) >>> WIDTH_SHIFT ? 1 : 2), code, width);
-    }
-    for (let cell = 0; cell < added; cell++, x++) {
-      data[x * WORDS] = cell === 0 && !joins ? code | (width << WIDTH_SHIFT) : 0;
-      data[x * WORDS + 1] = fg;
-      data[x * WORDS + 2] = bg;
+    } else {
+      put(data, word, code | (width << WIDTH_SHIFT), fg, bg);
+      if (width === 2) put(data, word + WORDS, 0, fg, bg);
+      x += width;
     }
     preceding = properties;
     at += decoded >>> 24;
@@ -106,10 +120,7 @@ export function printText(core: Core, bytes: Uint8Array, from: number, end: numb
   let written = x;
   if (at > from && x < cols && data[x * WORDS] === 0) {
     // The left half of this wide character was overwritten.
-    data[x * WORDS] = BLANK;
-    data[x * WORDS + 1] = fg;
-    data[x * WORDS + 2] = bg;
-    written++;
+    put(data, written++ * WORDS, BLANK, fg, bg);
   }
   if (bg & EXTENDED) for (let column = first; column < written; column++) line._extendedAttrs[column] = extended;
   buffer.x = x;
