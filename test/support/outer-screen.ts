@@ -77,8 +77,11 @@ export class OuterScreen {
   }
 }
 
-function look(text: string, fg: number, background: number, link: string | undefined): string {
-  const bg = background & ~bits.EXTENDED;
+// xterm leaves the bits of an earlier 24-bit colour above a palette colour's index.
+const tidy = (word: number) => ((word & bits.COLOUR_MODE) === bits.RGB ? word : word & ~0xffff00);
+
+function look(text: string, foreground: number, background: number, link: string | undefined): string {
+  const [fg, bg] = [tidy(foreground), tidy(background) & ~bits.EXTENDED];
   if (text === "") return "";
   if (text === " " && !bits.showsOnBlank(fg, bg)) return `blank ${bg & bits.COLOUR} ${link}`;
   return `${text} ${fg >>> 0} ${bg} ${link}`;

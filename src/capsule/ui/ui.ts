@@ -74,6 +74,7 @@ export class Ui implements Parts {
     desk.changed.on(() => {
       const bound = this.modes.current?.pane;
       if (bound && bound !== desk.focused) this.modes.set(undefined);
+      for (const pane of desk.view.panes.keys()) if (pane !== desk.focused) this.viewport(pane).select(undefined);
       display.invalidate();
     });
     this.dialogs.changed.on(() => {
@@ -167,7 +168,8 @@ export class Ui implements Parts {
   }
 
   input(event: InputEvent): void {
-    this.display.noteInput();
+    // A pointer that only passes over a flooding pane must not speed up its frames.
+    if (event.kind !== "mouse" || event.action !== "move" || event.button !== "none") this.display.noteInput();
     if (event.kind === "key") {
       this.#mouse.noteKey();
       this.#keyboard.key(event);

@@ -69,7 +69,7 @@ export function openContainerInfo(ui: Parts): void {
     action: { ...more, run: () => ui.alerts.copy(value, label) },
   });
   const rows = [
-    copies("Container ID", container || id, { keys: ["enter"], hint: "copy container ID" }),
+    copies("Container ID", container || id, { keys: ["enter"], hint: "copy ID" }),
     { label: "Role", value: role },
     { label: "Agent", value: ui.desk.focused?.label ?? "" },
     { label: "Codename", value: ui.desk.tabs.active?.codename ?? "" },

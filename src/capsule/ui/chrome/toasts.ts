@@ -56,7 +56,7 @@ export class Toasts {
     for (const [key, toast] of this.#shown) {
       const lines = wrap(toast.text, Math.min(MOST_COLS, area.cols - 5)).slice(0, area.y + area.rows - y);
       const cols = Math.max(0, ...lines.map(textWidth)) + 3;
-      const rect = { x: Math.max(0, area.cols - cols - 1), y, cols, rows: lines.length };
+      const rect = { x: Math.max(0, area.cols - cols), y, cols, rows: lines.length };
       const click = (): void => {
         this.#close(key);
         toast.click?.();

@@ -70,10 +70,8 @@ export class Keyboard {
   }
 
   #touch(pane: Pane): void {
-    const { alerts, desk } = this.ui;
-    alerts.noteGesture(pane);
+    this.ui.alerts.noteGesture(pane);
     this.ui.viewport(pane).reset();
-    for (const other of desk.view.panes.keys()) this.ui.viewport(other).select(undefined);
   }
 
   #pasteTarget(): ((event: PasteEvent) => void) | undefined {

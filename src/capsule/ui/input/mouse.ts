@@ -95,7 +95,9 @@ export class Mouse {
     }
     const clicks = left ? this.#countClick(event) : 0;
     ui.modes.set(undefined);
-    for (const pane of ui.desk.view.panes.keys()) ui.viewport(pane).select(undefined);
+    // The menu must leave the selection alone, since some of its actions use it.
+    const opensMenu = target.kind === "spot" && target.spot.id === "menu";
+    if (ui.desk.focused && !opensMenu) ui.viewport(ui.desk.focused).select(undefined);
     if (target.kind === "spot" && left) target.spot.click(clicks === 2);
     if (target.kind === "divider" && left) return dividerDrag(ui, target.divider);
     if (!("pane" in target)) return undefined;

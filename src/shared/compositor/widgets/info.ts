@@ -35,13 +35,14 @@ interface Line {
 }
 
 const MOST_COLS = 86;
-/** With less room than this beside its label, a value that does not fit goes below it. */
-const LEAST_VALUE_COLS = 24;
+/** The share of the width that labels may take. A longer label, or a value that would be cut, gets a row of its own. */
+const LABEL_SHARE = 0.4;
 
-function layOut(rows: readonly InfoRow[], labelCols: number, cols: number): Line[] {
+function layOut(rows: readonly InfoRow[], widestLabel: number, cols: number): Line[] {
+  const labelCols = Math.min(widestLabel, Math.ceil(cols * LABEL_SHARE));
   return rows.flatMap(({ label, value }, row) => {
-    const room = cols - labelCols;
-    const below = label !== undefined && room < Math.min(LEAST_VALUE_COLS, textWidth(value));
+    const cut = value.split(" ").some((word) => textWidth(word) > cols - labelCols);
+    const below = label !== undefined && (textWidth(label) >= labelCols || cut);
     const indent = label === undefined ? 0 : below ? 2 : labelCols;
     const texts = [...(below ? [""] : []), ...wrap(value, cols - indent)];
     return texts.map((text, index) => ({ row, label: index === 0 ? (label ?? "") : "", text, indent }));
