@@ -7,8 +7,13 @@ import { keyName } from "../src/shared/input/keys.ts";
 
 export const PAGE = `${import.meta.dir}/../docs/multiplexer.md`;
 
-const table = (head: readonly string[], rows: readonly (readonly string[])[]): string =>
-  [head, head.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
+/** Padded as the formatter would. */
+function table(head: readonly string[], rows: readonly (readonly string[])[]): string {
+  const widths = head.map((_, column) => Math.max(...[head, ...rows].map((row) => row[column]?.length ?? 0)));
+  return [head, widths.map((width) => "-".repeat(width)), ...rows]
+    .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(" | ")} |`)
+    .join("\n");
+}
 
 function keysOf(action: Action): string {
   const names = action.keysLabel ? [keyLabel(action)] : chordsOf(action).map(keyName);

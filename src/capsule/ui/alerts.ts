@@ -22,6 +22,11 @@ interface Needs {
   readonly workspace: string;
 }
 
+function amountOf(text: string): string {
+  const lines = text.split("\n").length;
+  return lines > 1 ? count(lines, "line") : count([...text].length, "character");
+}
+
 /** What reaches beyond the screen: the clipboard, the bell and notifications; and which panes have called unseen. */
 export class Alerts {
   /** What a pane asked to copy when it was not allowed to. */
@@ -48,7 +53,7 @@ export class Alerts {
   }
 
   /** Puts text on the operator's clipboard and says so; `what` names it. */
-  copy(text: string, what = count([...text.slice(0, MOST_COPY_BYTES)].length, "character")): void {
+  copy(text: string, what = amountOf(text)): void {
     const { display, toasts } = this.needs;
     if (Buffer.byteLength(text) > MOST_COPY_BYTES) {
       toasts.show("That is over 4 MiB, too much for the clipboard.", { key: "copy", tone: "danger" });

@@ -201,6 +201,6 @@ test("no key is bound twice, and the docs hold the current table", async () => {
   const keys = BUILT_IN_ACTIONS.flatMap((action) => action.keys ?? []);
   expect(new Set(keys).size).toBe(keys.length);
   const page = await Bun.file(PAGE).text();
-  expect(page).toContain("| Instance | `d` | Detach |");
+  expect(page).toMatch(/`d` +\| Detach/);
   expect(page, "run `bun scripts/key-table.ts`").toBe(withTables(page));
 });

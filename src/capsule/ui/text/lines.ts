@@ -35,26 +35,30 @@ function cellsOf(pane: Lines, line: number): string[] {
 }
 
 export function join(pane: Lines, first: number, last: number): Joined {
-  let text = "";
-  const origins: (Position & { last: number })[] = [];
-  for (let line = first; line <= last; line++) {
-    const cells = cellsOf(pane, line);
-    for (const [column, cell] of cells.entries()) {
-      const origin = { line, column, last: cells[column + 1] === "" ? column + 1 : column };
-      text += cell;
-      while (origins.length < text.length) origins.push(origin);
+  const { cols } = pane;
+  const rows: string[][] = [];
+  // For each UTF-16 unit, its cell, counted from the start of the first row.
+  const origins: number[] = [];
+  for (let row = 0; row <= last - first; row++) {
+    const cells = cellsOf(pane, first + row);
+    rows.push(cells);
+    for (let column = 0; column < cells.length; column++) {
+      for (let units = (cells[column] as string).length; units > 0; units--) origins.push(row * cols + column);
     }
   }
+  const at = (index: number): Position => {
+    const origin = origins[index] ?? 0;
+    return { line: first + Math.floor(origin / cols), column: origin % cols };
+  };
+  const isRightHalf = (line: number, column: number): boolean => rows[line - first]?.[column] === "";
   return {
-    text,
+    text: rows.map((cells) => cells.join("")).join(""),
     range(from, to) {
-      const [start, end] = [origins[from], origins[to - 1]];
-      return {
-        start: { line: start?.line ?? first, column: start?.column ?? 0 },
-        end: { line: end?.line ?? last, column: end?.last ?? 0 },
-      };
+      const { line, column } = at(to - 1);
+      return { start: at(from), end: { line, column: isRightHalf(line, column + 1) ? column + 1 : column } };
     },
-    indexAt: ({ line, column }) => origins.findIndex((at) => at.line === line && at.last >= column),
+    indexAt: ({ line, column }) =>
+      origins.indexOf((line - first) * cols + (isRightHalf(line, column) ? column - 1 : column)),
   };
 }
 
