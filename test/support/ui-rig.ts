@@ -1,3 +1,4 @@
+import { Tabs } from "../../src/capsule/layout/tabs.ts";
 import { Screen } from "../../src/capsule/panes/screen.ts";
 import { Ui } from "../../src/capsule/ui/ui.ts";
 import { InputDecoder } from "../../src/shared/input/decode.ts";
@@ -91,7 +92,13 @@ type Point = { x: number; y: number };
 export class UiRig {
   readonly clock = new ManualClock();
   readonly sessions = new MemorySessions(this.clock);
-  readonly ui = new Ui({ sessions: this.sessions, clock: this.clock, instance: INSTANCE, agents: () => AGENTS });
+  readonly ui = new Ui({
+    sessions: this.sessions,
+    clock: this.clock,
+    instance: INSTANCE,
+    agents: () => AGENTS,
+    tabs: new Tabs({ list: [], active: 0, codenames: { offset: 0, issued: 0 } }),
+  });
   readonly events: { name: string; body: Record<string, string> }[] = [];
   frames: string[] = [];
   screen: OuterScreen;

@@ -33,7 +33,7 @@ export class Alerts {
   offer: { readonly pane: Pane; readonly text: string } | undefined;
   readonly #unread = new Set<Pane>();
   readonly #sentAt = { bell: new WeakMap<Pane, number>(), notification: new WeakMap<Pane, number>() };
-  #gesture: { pane: Pane; at: number } | undefined;
+  #gesture: { pane: number; at: number } | undefined;
 
   constructor(private readonly needs: Needs) {
     const { desk } = needs;
@@ -49,7 +49,7 @@ export class Alerts {
 
   /** The operator pressed a key or a button in this pane. */
   noteGesture(pane: Pane): void {
-    this.#gesture = { pane, at: this.needs.clock.now() };
+    this.#gesture = { pane: pane.id, at: this.needs.clock.now() };
   }
 
   /** Puts text on the operator's clipboard and says so; `what` names it. */
@@ -66,7 +66,7 @@ export class Alerts {
   /** A pane's OSC 52. */
   requestCopy(pane: Pane, text: string): void {
     const { clock, desk, toasts } = this.needs;
-    const asked = this.#gesture?.pane === pane && clock.now() - this.#gesture.at <= GESTURE_MS;
+    const asked = this.#gesture?.pane === pane.id && clock.now() - this.#gesture.at <= GESTURE_MS;
     if (text === "") return;
     if (asked && desk.focused === pane) {
       this.copy(text);

@@ -1,7 +1,7 @@
 import type { Clock } from "../../shared/clock.ts";
 import type { Rect, Size } from "../../shared/compositor/geometry.ts";
 import { DialogStack } from "../../shared/compositor/widgets/dialog-stack.ts";
-import { JackinError, toJackinError } from "../../shared/errors.ts";
+import { toJackinError } from "../../shared/errors.ts";
 import type { InputEvent } from "../../shared/input/events.ts";
 import type { Chord } from "../../shared/input/keys.ts";
 import { Signal } from "../../shared/signal.ts";
@@ -10,7 +10,7 @@ import { Desk } from "../layout/desk.ts";
 import type { Tab, Tabs } from "../layout/tabs.ts";
 import type { Pane } from "../panes/pane.ts";
 import type { Sessions, SpawnRequest } from "../panes/sessions.ts";
-import { pickProgram, showSpawnFailure } from "./actions/spawning.ts";
+import { pickProgram, reportFailedExit, showSpawnFailure } from "./actions/spawning.ts";
 import { BUILT_IN_ACTIONS } from "./actions/table.ts";
 import { Alerts } from "./alerts.ts";
 import type { Segment } from "./chrome/bottom-row.ts";
@@ -33,8 +33,6 @@ export interface UiOptions {
   /** A layout to carry on from. */
   readonly tabs?: Tabs | undefined;
 }
-
-const LAST_LINES = 12;
 
 /** All that the operator sees and touches. `Parts` documents what other features plug into. */
 export class Ui implements Parts {
@@ -59,6 +57,8 @@ export class Ui implements Parts {
   readonly #viewports = new WeakMap<Pane, Viewport>();
 
   constructor({ sessions, clock, instance, agents, tabs }: UiOptions) {
+    // Before the desk listens, so that the pane is still in its place.
+    sessions.exited.on((pane) => reportFailedExit(this, pane));
     const scene = new Scene(this, this.#mouse);
     const display = new Display(clock, (grid, all) => scene.compose(grid, all));
     const desk = new Desk(sessions, contentArea(display.grid) as Rect, tabs);
@@ -77,13 +77,12 @@ export class Ui implements Parts {
       for (const pane of desk.view.panes.keys()) if (pane !== desk.focused) this.viewport(pane).select(undefined);
       display.invalidate();
     });
-    this.dialogs.changed.on(() => {
+    this.dialogs.opened.on(() => {
       this.modes.set(undefined);
-      if (this.dialogs.top) this.#mouse.leave();
-      display.invalidate();
+      this.#mouse.leave();
     });
+    this.dialogs.changed.on(() => display.invalidate());
     sessions.spawned.on((pane) => this.#watch(pane));
-    sessions.exited.on((pane) => this.#reportExit(pane));
   }
 
   get tabs(): Tabs {
@@ -198,20 +197,5 @@ export class Ui implements Parts {
     pane.bell.on(() => alerts.ring(pane));
     pane.notified.on((notification) => alerts.notify(pane, notification));
     pane.copied.on((text) => alerts.requestCopy(pane, text));
-  }
-
-  /** A failed agent's last words would vanish with its pane. Those of the last pane reach the client instead. */
-  #reportExit(pane: Pane): void {
-    const { exit, label } = pane;
-    if (!exit || exit.killed || exit.code === 0 || pane.kind === "shell" || this.tabs.list.length === 0) return;
-    const message = `${label} ${exit.signal ? `was ended by ${exit.signal}` : `exited with code ${exit.code}`}.`;
-    const lines = pane.text().split("\n").filter(Boolean).slice(-LAST_LINES);
-    const error = new JackinError("session-failed", message, { detail: lines.join("\n") });
-    // A toast, since a dialog would take the keys that the operator is typing into another pane.
-    this.toasts.show(lines.length > 0 ? `${message} Click for its last lines.` : message, {
-      tone: "danger",
-      ms: 15_000,
-      click: () => lines.length > 0 && showSpawnFailure(this, error, "Session ended"),
-    });
   }
 }

@@ -40,5 +40,9 @@ export function truncate(text: string, cols: number, cut: "end" | "start" = "end
 
 /** Lines of at most `cols` cells, broken at spaces where that is possible. */
 export function wrap(text: string, cols: number): string[] {
-  return Bun.wrapAnsi(Bun.stripANSI(text), Math.max(2, cols), { hard: true }).split("\n");
+  return Bun.stripANSI(text)
+    .split("\n")
+    .flatMap((line) =>
+      textWidth(line) <= cols ? line : Bun.wrapAnsi(line, Math.max(2, cols), { hard: true }).split("\n"),
+    );
 }

@@ -169,14 +169,40 @@ test("Container info opens from the instance ID, and copies the container's name
   expect(rig.ui.dialogs.top).toBeUndefined();
 });
 
-test("a failed agent's last lines can still be read", async () => {
+test("a failed agent's last lines can still be read, even if it failed while detached", async () => {
   const rig = await UiRig.start();
-  const agent = rig.ui.openTab({ kind: "agent", agent: "codex" }, { focus: true });
-  agent.print("bad configuration");
-  agent.end(2);
+  const [hidden, focused] = [false, true].map((focus) => rig.ui.openTab({ kind: "agent", agent: "codex" }, { focus }));
+  focused.print("bad configuration");
+  focused.end(2);
   await rig.settle();
-  await rig.click(rig.find("Codex exited with code 2"));
-  expect(rig.text).toContain("bad configuration");
+  expect(rig.text).toMatch(/Codex exited with code 2[\s\S]*bad configuration/);
+  await rig.type("\r");
+  rig.ui.detach();
+  hidden.print("out of memory");
+  hidden.end(1);
+  await rig.settle(60_000);
+  await rig.attach();
+  await rig.click(rig.find("Codex exited with code 1"));
+  expect(rig.text).toContain("out of memory");
+});
+
+test("each action with a key does the same from the palette, by Alt there, and after the prefix", async () => {
+  const listed = BUILT_IN_ACTIONS.filter(
+    ({ id, keys }) => keys[0].length === 1 && !["accept-copy", "redraw"].includes(id),
+  );
+  for (const { id, title, label, keys, listed: isListed } of listed) {
+    const screens = new Set();
+    for (const route of ["prefix", "alt", "palette"]) {
+      const rig = await UiRig.start({ cols: 50, rows: 14 });
+      await rig.type("\x02c", "\r", "\x02%");
+      if (route === "prefix") await rig.type(`\x02${keys[0]}`);
+      else if (route === "alt") await rig.type("\x1c", `\x1b${keys[0]}`);
+      else if (isListed?.(rig.ui) ?? true) await rig.choose(label?.(rig.ui) ?? title);
+      else continue;
+      screens.add(`${rig.pane.id} ${rig.text}`);
+    }
+    expect([id, screens.size]).toEqual([id, 1]);
+  }
 });
 
 test("other features plug in actions, segments and tab marks", async () => {

@@ -1,11 +1,14 @@
 import { Info, type InfoRow } from "../../../shared/compositor/widgets/info.ts";
 import { List, type ListItem } from "../../../shared/compositor/widgets/list.ts";
-import { JackinError, toJackinError } from "../../../shared/errors.ts";
+import { EXIT, JackinError, toJackinError } from "../../../shared/errors.ts";
 import { cleanText } from "../../../shared/text.ts";
 import type { Direction } from "../../layout/tree.ts";
 import type { Pane } from "../../panes/pane.ts";
 import type { SpawnTarget } from "../../panes/sessions.ts";
 import type { AgentChoice, Parts } from "../parts.ts";
+
+const LAST_LINES = 12;
+const FAILURE_TOAST_MS = 10_000;
 
 /** Stays open until the operator dismisses it. */
 export function showSpawnFailure(ui: Parts, error: unknown, title = "Could not start the session"): void {
@@ -19,6 +22,22 @@ export function showSpawnFailure(ui: Parts, error: unknown, title = "Could not s
     .filter(({ value }) => value !== "")
     .flatMap((row) => [{ value: "" }, { ...row, value: cleanText(row.value) }]);
   ui.dialogs.push(new Info({ title, tone: "danger", rows: rows.slice(1) }));
+}
+
+/** A failed program's last words would vanish with its pane. Those of the last pane reach the client instead. */
+export function reportFailedExit(ui: Parts, pane: Pane): void {
+  const { exit, label } = pane;
+  const isLast = ui.desk.tabs.list.every((tab) => tab.root === pane.id);
+  // A shell only passes on the status of its last command.
+  if (!exit || exit.killed || exit.code === 0 || exit.code === EXIT.cancelled || pane.kind === "shell" || isLast)
+    return;
+  const message = `${label} ${exit.signal ? `was ended by ${exit.signal}` : `exited with code ${exit.code}`}.`;
+  const detail = pane.text().split("\n").filter(Boolean).slice(-LAST_LINES).join("\n");
+  const show = (): void =>
+    showSpawnFailure(ui, new JackinError("session-failed", message, { detail }), "Session ended");
+  // For any other pane, a dialog would take the keys that the operator is typing elsewhere.
+  if (pane === ui.desk.focused) show();
+  else ui.toasts.show(`${message} Click for more.`, { tone: "danger", ms: FAILURE_TOAST_MS, click: show });
 }
 
 /** Starts a program in a new tab, or beside the focused pane. */

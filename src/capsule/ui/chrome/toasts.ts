@@ -1,5 +1,5 @@
 import type { Cancel, Clock } from "../../../shared/clock.ts";
-import type { Rect } from "../../../shared/compositor/geometry.ts";
+import { clamp, type Rect } from "../../../shared/compositor/geometry.ts";
 import type { Grid } from "../../../shared/compositor/grid.ts";
 import { textWidth, wrap } from "../../../shared/compositor/measure.ts";
 import type { Theme, Tone } from "../../../shared/compositor/theme.ts";
@@ -18,7 +18,7 @@ export interface ToastOptions {
 
 interface Toast extends ToastOptions {
   readonly text: string;
-  readonly stopTimer: Cancel | undefined;
+  stopTimer?: Cancel;
 }
 
 const MOST_TOASTS = 3;
@@ -39,21 +39,21 @@ export class Toasts {
 
   show(message: string, options: ToastOptions = {}): Cancel {
     const text = cleanLine(message, 500);
-    const { key = text, ms = Math.min(10_000, Math.max(2000, text.length * 80)) } = options;
-    const close = (): void => {
-      if (this.#shown.get(key) === toast) this.#close(key);
-    };
-    const toast: Toast = { ...options, text, stopTimer: Number.isFinite(ms) ? this.clock.after(ms, close) : undefined };
+    const { key = text } = options;
+    const toast: Toast = { ...options, text };
     this.#shown.get(key)?.stopTimer?.();
     this.#shown.set(key, toast);
     for (const oldest of [...this.#shown.keys()].slice(0, -MOST_TOASTS)) this.#close(oldest);
     this.changed();
-    return close;
+    return () => this.#shown.get(key) === toast && this.#close(key);
   }
 
   draw(grid: Grid, area: Rect, { chosen }: Theme, spots: Spots): void {
     let { y } = area;
     for (const [key, toast] of this.#shown) {
+      // Its time starts when it is first drawn, so that one raised while detached is still seen.
+      const { ms = clamp(toast.text.length * 80, 2000, 10_000) } = toast;
+      if (Number.isFinite(ms)) toast.stopTimer ??= this.clock.after(ms, () => this.#close(key));
       const lines = wrap(toast.text, Math.min(MOST_COLS, area.cols - 5)).slice(0, area.y + area.rows - y);
       const cols = Math.max(0, ...lines.map(textWidth)) + 3;
       const rect = { x: Math.max(0, area.cols - cols), y, cols, rows: lines.length };

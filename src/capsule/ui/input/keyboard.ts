@@ -17,8 +17,6 @@ const MOST_QUEUED = 64 * 1024 * 1024;
 /** Routes keys and pastes: to a dialog, to a mode, to an action, or else to the focused pane. */
 export class Keyboard {
   readonly #buffer = new PasteBuffer();
-  /** Keys whose press a pane got, so that only it gets their release. */
-  readonly #held = new Map<string, Pane>();
   readonly #queued = new WeakMap<Pane, number>();
   /** All of a paste goes where its start went. */
   #pasteTo: ((event: PasteEvent) => void) | undefined;
@@ -32,9 +30,7 @@ export class Keyboard {
     const mode = modes.current;
     const pending = mode !== undefined && mode === this.#prefixMode;
     if (event.action === "release") {
-      const pane = this.#held.get(event.key);
-      this.#held.delete(event.key);
-      pane?.write(encodeInput(event, pane.modes));
+      if (!mode) this.deliver(event);
     } else if (palette && matchesKey(event, palette) && !pending) {
       if (dialogs.top) dialogs.dismissAll();
       else this.ui.run("palette");
@@ -64,9 +60,7 @@ export class Keyboard {
     const pane = this.ui.desk.focused;
     if (!pane || this.ui.dialogs.top) return;
     pane.write(encodeInput(event, pane.modes));
-    if (event.kind !== "key") return;
-    this.#held.set(event.key, pane);
-    this.#touch(pane);
+    if (event.kind === "key" && event.action !== "release") this.#touch(pane);
   }
 
   #touch(pane: Pane): void {

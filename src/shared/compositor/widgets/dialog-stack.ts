@@ -21,6 +21,7 @@ interface Entry {
 export class DialogStack {
   /** It needs drawing again. */
   readonly changed = new Signal();
+  readonly opened = new Signal();
   readonly #paste = new PasteBuffer();
   #entries: Entry[] = [];
   #handling: Entry | undefined;
@@ -33,6 +34,7 @@ export class DialogStack {
   push(widget: Widget): Cancel {
     const entry = { widget, opener: this.#handling };
     this.#entries.push(entry);
+    this.opened.emit();
     this.changed.emit();
     return () => this.#remove(entry);
   }
