@@ -25,7 +25,7 @@ export interface ScreenOptions {
 
 /** The last finished frame, shown while a synchronized update is open. */
 interface HeldFrame {
-  rows: Row[];
+  rows: readonly Row[];
   screenLine: number;
   cursor: PaneCursor;
   cancel: Cancel;
@@ -127,7 +127,7 @@ export class Screen implements PaneScreen {
     const key = `${x} ${y} ${cols} ${rows} ${live - top} ${this.model.epoch} ${this.rows} ${!this.#held}`;
     const all = view.all || top !== live || this.#held || grid !== this.#painted.grid || key !== this.#painted.key;
     this.#painted = { grid, key };
-    const [first, last] = this.model.takeDirty();
+    const { first, last } = this.model.takeDirty("paint");
     for (let offset = all ? 0 : first; offset < rows && (all || offset <= last); offset++) {
       const row = this.#row(top + offset);
       if (row) this.model.paintRow(row, grid, x, y + offset, cols);

@@ -177,7 +177,7 @@ test("emoji, flags, joiners and CJK take one cell pair each, also when a read cu
   ]);
 });
 
-test("painting only the changed rows gives what painting all of them does", () => {
+test("painting or holding only the changed rows gives what all of them would", () => {
   const pieces =
     "text 日本語日本語日本語日本語 \r\n \n ^[H ^[3;5H ^[J ^[1J ^[2J ^[3J ^[K ^[L ^[M ^[S ^[T ^[P ^[3@ ^[2X ^M ^[2;3r ^[1;3r ^[r ^[44m ^[m ^[?1049h ^[?1049l ^[?2026h ^[?2026l ^c ^#8 ^[5b";
   const piece = fc.constantFrom(...pieces.replaceAll("^", "\x1b").split(" "));
@@ -188,6 +188,11 @@ test("painting only the changed rows gives what painting all of them does", () =
         for (const { feed } of [partial, full]) feed(read.join(""));
         expect(partial.shown()).toBe(full.shown({ all: true }));
         expect(partial.grid.cells).toEqual(full.grid.cells);
+        if (read.length < 3) continue;
+        for (const { feed } of [partial, full]) feed("\x1b[?2026l");
+        partial.feed("\x1b[?2026h");
+        expect(partial.shown()).toBe(full.shown());
+        partial.feed("\x1b[?2026l");
       }
     }),
     { seed: 5, numRuns: Number(process.env.PROPERTY_RUNS ?? 60) },

@@ -103,11 +103,11 @@ test("xterm still has each internal that the adapter uses", () => {
   const core = coreOf(createTerminal(10, 4, HISTORY));
   const paths = {
     function: `_bufferService.scroll _bufferService.buffers.onBufferActivate _oscLinkService.registerLink
-      _oscLinkService.addLineToLink unicodeService.charProperties H._eraseAttrData H.print H.lineFeed H.eraseInDisplay
+      _oscLinkService.addLineToLink unicodeService.charProperties H._eraseAttrData H.print H.lineFeed H.tab H.eraseInDisplay
       H.saveCursor H.restoreCursor H._utf8Decoder.decode H._utf8Decoder.clear H._dirtyRowTracker.markDirty
       H._dirtyRowTracker.markAllDirty H._dirtyRowTracker.clearRange P.parse P.reset P.registerCsiHandler
       P._oscParser.reset P._dcsParser.reset P._params.reset P._params.addParam P._csiHandlers.109.0 B.lines.get
-      B.lines.onTrim L.clone L.translateToString L.addCodepointToCell L.replaceCells L.copyCellsFrom`,
+      B.lines.onTrim L.clone L.copyFrom L.translateToString L.addCodepointToCell L.replaceCells L.copyCellsFrom`,
     number: `_bufferService.cols _bufferService.rows _bufferService.buffers.normal.ybase H._curAttrData.fg
       H._curAttrData.bg H._curAttrData.extended._ext H._curAttrData.extended.urlId H._dirtyRowTracker.start
       H._dirtyRowTracker.end P.currentState P.precedingJoinState P._params.params.0 B.x B.y B.ybase B.savedY B.scrollTop

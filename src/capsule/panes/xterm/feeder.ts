@@ -5,9 +5,13 @@ import { printText } from "./printer.ts";
 import { applyCommonSgr } from "./sgr.ts";
 
 const BEL = 0x07;
+const TAB = 0x09;
 const LF = 0x0a;
 const CR = 0x0d;
 const ESC = 0x1b;
+/** After ESC. */
+const CSI = 0x5b;
+const STRING_OPENERS = new Set(Buffer.from("]PX^_"));
 /** The first byte of each C1 control in UTF-8. */
 const C1_LEAD = 0xc2;
 const SEGMENT_BYTES = 1024;
@@ -17,7 +21,7 @@ const MAX_STRING_BYTES = 1024 * 1024;
 const WORK_PER_CHECK = 2048;
 const MAX_PARAMS = 16;
 /** Moving the cursor and erasing in a line take next to no time. Any other sequence may. */
-const CHEAP_FINALS = new Set([..."ABCDGHKm"].map((final) => final.charCodeAt(0)));
+const CHEAP_FINALS = new Set(Buffer.from("ABCDGHKm"));
 
 const codes = new Uint32Array(SEGMENT_BYTES + 4);
 const values = new Int32Array(MAX_PARAMS);
@@ -33,6 +37,20 @@ function wholeCharacters(bytes: Uint8Array, from: number, end: number): number {
     if ((byte & 0xc0) !== 0x80) return at + sequenceLength(byte) > end ? at : end;
   }
   return end;
+}
+
+/** How far to let xterm's parser go: to the end of this sequence or line, so that the short cuts get the rest. */
+function segmentEnd(bytes: Uint8Array, from: number, end: number): number {
+  const limit = end - from > SEGMENT_BYTES ? wholeCharacters(bytes, from + 1, from + SEGMENT_BYTES) : end;
+  const kind = bytes[from] === ESC ? bytes[from + 1] : undefined;
+  const hasFinal = kind !== undefined && !STRING_OPENERS.has(kind);
+  const [finalsFrom, lowestFinal] = kind === CSI ? [from + 2, 0x40] : [from + 1, 0x30];
+  let to = from + 1;
+  while (to < limit && bytes[to] !== ESC && bytes[to] !== C1_LEAD && (bytes[to - 1] as number) >= 0x10) {
+    const byte = bytes[to++] as number;
+    if (hasFinal && to > finalsFrom && byte >= lowestFinal && byte < 0x7f) break;
+  }
+  return to;
 }
 
 /**
@@ -88,9 +106,10 @@ export class Feeder {
         const plain = !core._charsetService.charset && !modes.insertMode && decPrivateModes.wraparound;
         if (plain) next = printText(core, bytes, at, end);
       } else if (byte === ESC) next = this.#csi(bytes, at, end);
-      else if (byte === CR || byte === LF) {
+      else if (byte === CR || byte === LF || byte === TAB) {
         if (byte === CR) handler._activeBuffer.x = 0;
-        else handler.lineFeed();
+        else if (byte === LF) handler.lineFeed();
+        else handler.tab();
         parser.precedingJoinState = 0;
         this.#work += 16;
         next++;
@@ -102,7 +121,7 @@ export class Feeder {
 
   /** Handles a whole `CSI [?] digits;digits final` and returns its end, or else returns `from`. */
   #csi(bytes: Uint8Array, from: number, end: number): number {
-    if (from + 2 >= end || bytes[from + 1] !== 0x5b) return from;
+    if (from + 2 >= end || bytes[from + 1] !== CSI) return from;
     let at = from + 2;
     const prefix = bytes[at] === 0x3f ? (bytes[at++] as number) : 0;
     let count = 0;
@@ -145,12 +164,9 @@ export class Feeder {
     }
   }
 
-  /** Gives xterm's parser the bytes up to where the next sequence or line begins. */
   #segment(bytes: Uint8Array, from: number, end: number): number {
-    const limit = end - from > SEGMENT_BYTES ? wholeCharacters(bytes, from + 1, from + SEGMENT_BYTES) : end;
-    let to = from + 1;
-    while (to < limit && bytes[to] !== ESC && bytes[to] !== C1_LEAD && (bytes[to - 1] as number) >= 0x10) to++;
-    this.terminator = bytes[to - 1] === BEL && bytes[from + 1] !== 0x5c ? "\x07" : "\x1b\\";
+    const to = segmentEnd(bytes, from, end);
+    this.terminator = bytes[to - 1] === BEL ? "\x07" : "\x1b\\";
     this.#work += WORK_PER_CHECK / 2;
     this.#parse(bytes.subarray(from, to));
     const parser = this.core._inputHandler._parser;

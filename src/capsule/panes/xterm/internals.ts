@@ -7,7 +7,6 @@ export interface Extended {
   /** The underline's colour and style. */
   _ext: number;
   urlId: number;
-  clone(): Extended;
 }
 
 export interface Attributes {
@@ -28,6 +27,7 @@ export interface Line {
   length: number;
   isWrapped: boolean;
   clone(): Line;
+  copyFrom(line: Line): void;
   translateToString(trim: boolean): string;
   addCodepointToCell(column: number, code: number, width: number): void;
   replaceCells(start: number, end: number, cell: Cell, keepProtected?: boolean): void;
@@ -52,7 +52,6 @@ export interface ScreenBuffer {
   savedY: number;
   scrollTop: number;
   scrollBottom: number;
-  getBlankLine(attributes: Attributes): Line;
 }
 
 export interface Params {
@@ -94,6 +93,7 @@ export interface InputHandler {
   _eraseAttrData(): Attributes;
   print(codes: Uint32Array, start: number, end: number): void;
   lineFeed(): void;
+  tab(): void;
   eraseInDisplay(params: Pick<Params, "params">): void;
   saveCursor(): boolean;
   restoreCursor(): boolean;

@@ -21,6 +21,8 @@ export class Model {
   epoch = 0;
   readonly #core: Core;
   readonly #history: History;
+  readonly #copy: Line[] = [];
+  readonly #dirty = { paint: { first: 0, last: 0 }, copy: { first: 0, last: 0 } };
 
   constructor(cols: number, rows: number, historyLines = HISTORY_LINES) {
     this.terminal = createTerminal(cols, rows, historyLines);
@@ -32,7 +34,10 @@ export class Model {
     // xterm's own table has no limit, and costs a listener for each link on every scroll.
     core._oscLinkService.registerLink = ({ uri }) => this.links.add(uri);
     core._oscLinkService.addLineToLink = () => {};
-    core._bufferService.buffers.onBufferActivate(() => this.epoch++);
+    core._bufferService.buffers.onBufferActivate(() => {
+      this.epoch++;
+      core._inputHandler._dirtyRowTracker.markAllDirty();
+    });
   }
 
   get cols(): number {
@@ -91,12 +96,17 @@ export class Model {
     this.#history.forget();
   }
 
-  /** The first and last screen rows that may have changed since the last call. */
-  takeDirty(): [number, number] {
+  /** The first and last screen rows that may have changed since the last call for this use. */
+  takeDirty(use: "paint" | "copy"): { first: number; last: number } {
     const tracker = this.#core._inputHandler._dirtyRowTracker;
-    const range: [number, number] = [tracker.start, tracker.end];
+    for (const range of [this.#dirty.paint, this.#dirty.copy]) {
+      range.first = Math.min(range.first, tracker.start);
+      range.last = Math.max(range.last, tracker.end);
+    }
     tracker.clearRange();
-    return range;
+    const taken = this.#dirty[use];
+    this.#dirty[use] = { first: tracker.start, last: tracker.end };
+    return taken;
   }
 
   row(number: number): Row | undefined {
@@ -105,9 +115,15 @@ export class Model {
     return index >= 0 && index < lines.length ? lines.get(index) : undefined;
   }
 
-  copyScreen(): Row[] {
+  /** The screen as it is now, until the next call. */
+  copyScreen(): readonly Row[] {
     const { lines, ybase } = this.#core._inputHandler._activeBuffer;
-    return Array.from({ length: this.rows }, (_, row) => lines.get(ybase + row).clone());
+    const { first, last } = this.takeDirty("copy");
+    const copy = this.#copy;
+    copy.length = Math.min(copy.length, this.rows);
+    for (let row = first; row <= last; row++) copy[row]?.copyFrom(lines.get(ybase + row));
+    while (copy.length < this.rows) copy.push(lines.get(ybase + copy.length).clone());
+    return copy;
   }
 
   paintRow(row: Row, grid: Grid, x: number, y: number, cols: number): void {
