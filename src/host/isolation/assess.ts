@@ -1,12 +1,10 @@
 import { existsSync, readdirSync } from "node:fs";
-import { join } from "node:path";
 import { messageOf } from "../../shared/errors.ts";
 import { Shadow } from "../../shared/work/git.ts";
 import { unsavedTips } from "../../shared/work/landed.ts";
 import type { BundleKind, CheckoutReport, Inspection, RepositoryReport } from "../../shared/work/report.ts";
 import { describeVerdict, judge, listUnsaved, type Verdict, withoutSaved } from "../../shared/work/verdict.ts";
-import { isPlainFolder } from "../untrusted/files.ts";
-import { openRepository, takeObjects } from "./host-repository.ts";
+import { openBelow, takeObjects } from "./host-repository.ts";
 import { probe } from "./probe.ts";
 import { type Checkout, readCheckouts } from "./records.ts";
 import { SCRATCH_PREFIX, type WorkSite, workPath } from "./site.ts";
@@ -30,8 +28,7 @@ export interface Examined extends Assessment {
 
 /** The tips that the host's own branches hold, as after a merge. The host's repository is only read. */
 async function savedOnHost(checkout: Checkout, { path, unsaved }: RepositoryReport, bundle: Buffer): Promise<string[]> {
-  const host =
-    unsaved.length > 0 && isPlainFolder(checkout.src, path) && (await openRepository(join(checkout.src, path)));
+  const host = unsaved.length > 0 && (await openBelow(checkout.src, path));
   if (!host) return [];
   const refs = await host.git.lines([
     "for-each-ref",

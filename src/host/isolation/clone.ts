@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { configOf, type Git, UNCONFIGURED } from "../../shared/work/git.ts";
 import { isPlainFolder } from "../untrusted/files.ts";
 import { refuseLfs } from "./checks.ts";
-import { type HostRepository, openRepository } from "./host-repository.ts";
+import { type HostRepository, openBelow } from "./host-repository.ts";
 
 /** The host's origin as a container can use it: GitHub over HTTPS, and no password or token. */
 export function containerOrigin(url: string, src: string): string {
@@ -95,7 +95,7 @@ export async function submodulesOf({ src, git }: HostRepository): Promise<Submod
   const found: Submodule[] = [];
   for (const entry of await git.fields(["ls-tree", "-r", "-d", "-z", "HEAD"])) {
     const [, commit, path] = /^160000 commit (\w+)\t(.*)$/s.exec(entry) ?? [];
-    const repository = path && isPlainFolder(src, path) && (await openRepository(join(src, path)));
+    const repository = path && (await openBelow(src, path));
     if (commit && path && repository) found.push({ path, commit, repository });
   }
   return found;

@@ -7,7 +7,7 @@ import type { Inspection } from "../../shared/work/report.ts";
 import type { Paths } from "../system/paths.ts";
 import { isPlainFolder, removeTree } from "../untrusted/files.ts";
 import type { Examined } from "./assess.ts";
-import { openRepository, takeObjects } from "./host-repository.ts";
+import { openBelow, takeObjects } from "./host-repository.ts";
 import { nameFor, type Site } from "./site.ts";
 
 const KEPT_DAYS = 30;
@@ -19,7 +19,7 @@ const shelfOf = (paths: Paths): string => join(paths.root, "discarded");
 
 /** Whether Git can read a bundle back, given what the host's repository has today. */
 async function isRestorable(src: string, path: string, bundle: Buffer): Promise<boolean> {
-  const host = isPlainFolder(src, path) ? await openRepository(join(src, path)).catch(() => undefined) : undefined;
+  const host = await openBelow(src, path);
   const header = bundle.toString("utf8", 0, bundle.indexOf("\n\n"));
   const format = header.includes("@object-format=sha256") ? "sha256" : "sha1";
   using shadow = new Shadow(host ?? { gitDir: "/none", commonDir: "/none", format });

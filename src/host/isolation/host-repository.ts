@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { JackinError } from "../../shared/errors.ts";
 import { Git, type Layout, layoutOf } from "../../shared/work/git.ts";
+import { isPlainFolder } from "../untrusted/files.ts";
 
 /** One of the operator's own repositories. */
 export interface HostRepository extends Layout {
@@ -14,6 +15,11 @@ export async function openRepository(src: string, signal?: AbortSignal): Promise
   if (!existsSync(join(src, ".git"))) return undefined;
   const git = new Git(src, { signal });
   return { src, git, ...(await layoutOf(git)) };
+}
+
+/** The operator's own repository at a path that a container reported: the root for none, else a submodule. */
+export async function openBelow(src: string, path: string): Promise<HostRepository | undefined> {
+  return isPlainFolder(src, path) ? openRepository(join(src, path)).catch(() => undefined) : undefined;
 }
 
 const OPERATIONS = {

@@ -16,6 +16,8 @@ const Checkout = v.object({
   branch: v.nullable(v.string()),
   /** Where jackin last put the host's scratch branch. */
   fetched: v.nullable(ObjectId),
+  /** What the last `jackin merge` took, and the commit that it left on the host. */
+  lastMerge: v.optional(v.object({ snapshot: ObjectId, commit: ObjectId })),
 });
 export type Checkout = v.InferOutput<typeof Checkout>;
 

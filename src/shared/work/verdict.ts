@@ -47,7 +47,7 @@ export function listUnsaved({ repositories, problems }: CheckoutReport): string[
     const files = unsaved.some(isUncommitted) ? changes : [];
     const more = files.length > 0 && changed > files.length ? [`… and ${changed - files.length} more`] : [];
     return [
-      ...unsaved.filter((tip) => tip.kind !== "files").map((tip) => nameOf(tip) + (path && ` in ${path}`)),
+      ...unsaved.filter((tip) => tip.kind !== "files").map((tip) => describeTip(tip) + (path && ` in ${path}`)),
       ...files.map((change) => `${change.status.padEnd(2)} ${path && `${path}/`}${change.path}`),
       ...more,
     ];
@@ -55,7 +55,7 @@ export function listUnsaved({ repositories, problems }: CheckoutReport): string[
   return [...problems, ...lines].map((line) => cleanLine(line, 300));
 }
 
-function nameOf({ kind, name, id }: Tip): string {
+export function describeTip({ kind, name, id }: Tip): string {
   if (kind === "detached") return `detached HEAD at ${id.slice(0, 7)}`;
   if (kind === "index") return "staged changes";
   return kind === "stash" ? `stash@{${name}}` : `${kind} ${name}`;
