@@ -70,7 +70,7 @@ export const ReadSession = defineCall(
 
 // These take a controller.
 
-/** `env` may name only the variables that the supervisor lets a client override. */
+/** `env` may name only the few variables that a client may override, such as `TZ` and `GH_TOKEN`. */
 export const NewSession = defineCall(
   "sessions.new",
   v.object({ program: Program, env: v.optional(v.record(Word, v.string())), focus: v.optional(v.boolean(), false) }),

@@ -1,0 +1,84 @@
+import type { Clock } from "../../shared/clock.ts";
+import { JackinError } from "../../shared/errors.ts";
+import { encodeInput, encodePaste } from "../../shared/input/encode.ts";
+import { chord, pressOf } from "../../shared/input/keys.ts";
+import {
+  KillSession,
+  ListAgents,
+  ListSessions,
+  NewSession,
+  ReadSession,
+  SendText,
+  type SessionInfo,
+  Snapshot,
+} from "../../shared/protocol/messages/sessions.ts";
+import { panesOf } from "../layout/tree.ts";
+import type { Pane } from "../panes/pane.ts";
+import type { Sessions } from "../panes/sessions.ts";
+import type { Ui } from "../ui/ui.ts";
+import { type Clients, mayControl } from "./clients.ts";
+import { recordCodenames } from "./codenames.ts";
+import type { OpenTab } from "./open-tab.ts";
+
+/** Agents take an Enter that comes hard on a paste for a part of it. */
+const ENTER_DELAY_MS = 150;
+
+export interface ControlParts {
+  clients: Clients;
+  sessions: Sessions;
+  ui: Pick<Ui, "tabs" | "label" | "focused">;
+  openTab: OpenTab;
+  clock: Clock;
+}
+
+export function findSession(sessions: Sessions, id: number | undefined): Pane {
+  const pane = id === undefined ? undefined : sessions.get(id);
+  if (pane) return pane;
+  const live = sessions.list().map((other) => other.id);
+  throw new JackinError("no-session", id === undefined ? "No session is running." : `There is no session ${id}.`, {
+    fix: live.length > 0 ? `Use one of: ${live.join(", ")}.` : undefined,
+  });
+}
+
+/** Answers the calls about sessions, for the roles that may make each. */
+export function serveSessions({ clients, sessions, ui, openTab, clock }: ControlParts): void {
+  const codenames = recordCodenames(sessions, clock);
+  const target = (id: number | undefined): Pane => findSession(sessions, id ?? ui.focused?.id);
+  const describe = ({ id, label, agent }: Pane): SessionInfo => ({
+    id,
+    label,
+    agent: agent ?? null,
+    state: "unknown",
+    active: id === ui.focused?.id,
+  });
+
+  clients.connected.on((connection) => {
+    const { link } = connection;
+    link.handle(ListSessions, () => ({ sessions: sessions.list().map(describe), attached: Boolean(clients.active) }));
+    link.handle(ListAgents, () => ({ records: codenames() }));
+    link.handle(Snapshot, () => ({
+      activeTab: ui.tabs.active ? ui.tabs.state.active : null,
+      tabs: ui.tabs.list.map((tab) => ({
+        label: ui.label(tab),
+        codename: tab.codename,
+        focusedPane: tab.focus,
+        panes: panesOf(tab.root).map((id) => describe(findSession(sessions, id))),
+      })),
+    }));
+    if (connection.role === "agent") return;
+    link.handle(ReadSession, ({ id, history }) => ({ text: target(id).text({ history }) }));
+    if (!mayControl(connection)) return;
+    link.handle(NewSession, ({ focus, ...request }) => ({ id: openTab(request, focus).id }));
+    link.handle(KillSession, ({ id }) => {
+      target(id).kill();
+      return {};
+    });
+    link.handle(SendText, async ({ id, text, paste, enter }) => {
+      const pane = target(id);
+      if (text && !pane.write(paste ? encodePaste(text, pane.modes) : text)) await pane.drained();
+      if (enter && text && pane.agent) await new Promise<void>((resolve) => clock.after(ENTER_DELAY_MS, resolve));
+      if (enter) pane.write(encodeInput(pressOf(chord("enter")), pane.modes));
+      return { id: pane.id };
+    });
+  });
+}

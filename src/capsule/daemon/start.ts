@@ -1,0 +1,66 @@
+import { AGENT_NAMES, AGENTS } from "../../shared/agents/registry.ts";
+import type { Clock } from "../../shared/clock.ts";
+import { toJackinError } from "../../shared/errors.ts";
+import type { LaunchConfig } from "../../shared/launch-config.ts";
+import { createSessions } from "../panes/supervisor.ts";
+import { isAgentCached } from "../setup/agent-command.ts";
+import { Ui } from "../ui/ui.ts";
+import { Clients } from "./clients.ts";
+import { serveSessions } from "./control.ts";
+import { type Ending, Lifecycle } from "./lifecycle.ts";
+import { type OpenTab, spawnRequest } from "./open-tab.ts";
+import type { Places } from "./places.ts";
+import { serveScreen } from "./screen.ts";
+
+export interface StartOptions {
+  config: LaunchConfig;
+  places: Places;
+  clock: Clock;
+  onEnding(ending: Ending): void;
+}
+
+/** Builds the subsystems, and gives each only what it needs. A new feature is one line here. */
+export function startSubsystems({ config, places, clock, onEnding }: StartOptions): {
+  clients: Clients;
+  lifecycle: Lifecycle;
+} {
+  const clients = new Clients();
+  const sessions = createSessions({ ...config, statusSocket: places.agentSocket, clock });
+  const allowed = AGENT_NAMES.filter((name) => config.agents.length === 0 || config.agents.includes(name));
+  const ui = new Ui({
+    sessions,
+    clock,
+    instance: { ...config, id: config.instanceId },
+    agents: () => allowed.map((name) => ({ name, label: AGENTS[name].title, cached: isAgentCached(name) })),
+  });
+  const openTab: OpenTab = (request, focus) => ui.openTab(spawnRequest(request), { focus });
+  serveScreen({ clients, sessions, ui, openTab });
+  serveSessions({ clients, sessions, ui, openTab, clock });
+
+  let firstTabDue = true;
+  const lifecycle = new Lifecycle({
+    clients,
+    sessions,
+    onEnding,
+    // Nobody can close a dialog while no terminal is attached.
+    isHeld: () => firstTabDue || Boolean(ui.dialogs.top && clients.active),
+    mayExit: async () => true,
+  });
+  ui.dialogs.changed.on(() => lifecycle.reconsider());
+  ui.exitRequested.on(() => lifecycle.exit());
+
+  const openFirstTab = (): void => {
+    if (!firstTabDue) return;
+    firstTabDue = false;
+    try {
+      openTab({ program: config.firstTab }, true);
+    } catch (error) {
+      if (sessions.list().length > 0) ui.reportSpawnFailure(error);
+      else lifecycle.failedToStart(toJackinError(error));
+    }
+  };
+  if (config.size) ui.resize(config.size);
+  if (config.start === "now") openFirstTab();
+  else clients.attached.on(openFirstTab);
+  return { clients, lifecycle };
+}
