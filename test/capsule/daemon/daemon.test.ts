@@ -7,7 +7,7 @@ import { Tabs } from "../../../src/capsule/layout/tabs.ts";
 import { detectCapabilities } from "../../../src/shared/attach/settings.ts";
 import { Goodbye } from "../../../src/shared/protocol/messages/attach.ts";
 import { greet, Hello } from "../../../src/shared/protocol/messages/hello.ts";
-import * as calls from "../../../src/shared/protocol/messages/sessions.ts";
+import { KillSession, ListSessions, NewSession, ReadSession, SendText } from "../../../src/shared/protocol/messages/sessions.ts";
 import { Signal } from "../../../src/shared/signal.ts";
 import { linkPair } from "../../support/link-pair.ts";
 import { ManualClock } from "../../support/manual-clock.ts";
@@ -175,8 +175,8 @@ describe("connections", () => {
     const link = door(name).connect();
     if (role) await greet(link, role);
     const answered = [];
-    for (const call of ["ListSessions", "ReadSession", "NewSession", "SendText", "KillSession"]) {
-      if ((await codeOf(link.call(calls[call], { id: 1, text: "", program: { kind: "shell" } }))) === "ok")
+    for (const [call, type] of Object.entries({ ListSessions, ReadSession, NewSession, SendText, KillSession })) {
+      if ((await codeOf(link.call(type, { id: 1, text: "", program: { kind: "shell" } }))) === "ok")
         answered.push(call);
     }
     expect(answered).toEqual(allowed);
