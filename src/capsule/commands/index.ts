@@ -4,5 +4,28 @@ export const capsule: Program = {
   name: "jackin-capsule",
   summary: "The terminal multiplexer inside a jackin container.",
   examples: ["jackin-capsule status"],
-  commands: {},
+  load: () => import("./attach.ts"),
+  commands: {
+    daemon: { summary: "Run the multiplexer", load: () => import("./daemon.ts") },
+    attach: { summary: "Show it in this terminal (the default)", load: () => import("./attach.ts") },
+    "new": { summary: "Attach with a new tab", load: () => import("./new.ts") },
+    session: {
+      summary: "Open, read, feed or end a session",
+      examples: ["jackin-capsule session read 1"],
+      commands: {
+        "new": { summary: "Open a tab that does not take the focus", load: () => import("./session/new.ts") },
+        read: { summary: "Print a pane's text", load: () => import("./session/read.ts") },
+        send: { summary: "Paste text into a pane, then press Enter", load: () => import("./session/send.ts") },
+        kill: { summary: "End a session", load: () => import("./session/kill.ts") },
+      },
+    },
+    status: { summary: "List the sessions", load: () => import("./status.ts") },
+    snapshot: { summary: "Print tabs and panes as JSON", load: () => import("./snapshot.ts") },
+    agents: { summary: "List the tabs' codenames", load: () => import("./agents.ts") },
+    "attach-proxy": {
+      summary: "Relay the operator socket over stdin and stdout",
+      load: () => import("./attach-proxy.ts"),
+    },
+    enter: { summary: "Run a shell or command as the operator", hidden: true, load: () => import("./enter.ts") },
+  },
 };

@@ -7,7 +7,13 @@ import { Tabs } from "../../../src/capsule/layout/tabs.ts";
 import { detectCapabilities } from "../../../src/shared/attach/settings.ts";
 import { Goodbye } from "../../../src/shared/protocol/messages/attach.ts";
 import { greet, Hello } from "../../../src/shared/protocol/messages/hello.ts";
-import { KillSession, ListSessions, NewSession, ReadSession, SendText } from "../../../src/shared/protocol/messages/sessions.ts";
+import {
+  KillSession,
+  ListSessions,
+  NewSession,
+  ReadSession,
+  SendText,
+} from "../../../src/shared/protocol/messages/sessions.ts";
 import { Signal } from "../../../src/shared/signal.ts";
 import { linkPair } from "../../support/link-pair.ts";
 import { ManualClock } from "../../support/manual-clock.ts";
