@@ -5,6 +5,7 @@ import type { LaunchConfig } from "../../shared/launch-config.ts";
 import { createSessions } from "../panes/supervisor.ts";
 import { isAgentCached } from "../setup/agent-command.ts";
 import { Ui } from "../ui/ui.ts";
+import { mayExit } from "../work/gate.ts";
 import { Clients } from "./clients.ts";
 import { serveSessions } from "./control.ts";
 import { type Ending, Lifecycle } from "./lifecycle.ts";
@@ -44,7 +45,7 @@ export function startSubsystems({ config, places, clock, onEnding }: StartOption
     onEnding,
     // Nobody can close a dialog while no terminal is attached.
     isHeld: () => firstTabDue || Boolean(ui.dialogs.top && clients.active),
-    mayExit: async () => true,
+    mayExit: () => mayExit({ ui, sessions, clients, policy: config.dirtyExit }),
   });
   ui.dialogs.changed.on(() => lifecycle.reconsider());
   ui.exitRequested.on(() => lifecycle.exit());
