@@ -3,6 +3,8 @@ import type { Start } from "../../shared/agents/agent.ts";
 import { LAUNCHERS } from "../../shared/agents/handoff.ts";
 import { AGENTS, type AgentName } from "../../shared/agents/registry.ts";
 import { CONTAINER } from "../../shared/container-paths.ts";
+import { signInArguments } from "./agent.ts";
+import { PLACES } from "./plan.ts";
 
 /** Ask each time: the host may fetch an agent while the instance runs. */
 export function isAgentCached(agent: AgentName): boolean {
@@ -19,5 +21,7 @@ export function agentCommand(agent: AgentName, start: Start, cwd: string): strin
   const pattern = start.resume === "last" ? AGENTS[agent].conversations?.(cwd) : undefined;
   const scan = { cwd: CONTAINER.home, dot: true, followSymlinks: true };
   const none = pattern !== undefined && new Bun.Glob(pattern).scanSync(scan).next().done;
-  return [CONTAINER.entrypoint, agent, ...AGENTS[agent].arguments(none ? { ...start, resume: undefined } : start)];
+  const resume = none ? undefined : start.resume;
+  const signIn = start.prompt === undefined && !start.headless ? signInArguments(agent, PLACES, process.env) : [];
+  return [CONTAINER.entrypoint, agent, ...AGENTS[agent].arguments({ ...start, resume }), ...signIn];
 }

@@ -19,6 +19,8 @@ export interface Distribution {
   packages: readonly [AgentPackage, ...AgentPackage[]];
   /** Relative to the installed version's folder. */
   program: string;
+  /** It needs no glibc from the image. */
+  static?: true;
   /** For an agent that is a script: `program` runs it, with these flags. */
   script?: { path: string; flags: readonly string[] };
 }
@@ -84,8 +86,6 @@ export interface SetupContext {
   env: Record<string, string | undefined>;
   /** The folders to trust. */
   folders: readonly string[];
-  /** Whether it has a key or a login. */
-  signedIn: boolean;
 }
 
 export interface Setup {
@@ -94,8 +94,11 @@ export interface Setup {
   env: Variables;
   /** What the login file holds, for an agent that takes no key from the environment. */
   login?: Record<string, unknown> | undefined;
-  /** Added to a start that has no prompt, for an agent that would not show its login screen otherwise. */
-  signInArguments?: readonly string[];
+}
+
+export interface Plugins {
+  marketplaces: readonly { source: string; sparse: readonly string[] }[];
+  plugins: readonly string[];
 }
 
 /** Everything that jackin knows of one agent. Paths are relative to the home; those of folders end in a slash. */
@@ -121,6 +124,10 @@ export interface Agent {
   /** A glob for the conversations of a folder, for an agent that fails when told to resume and there is none. */
   conversations?(folder: string): string;
   setup(context: SetupContext): Setup;
+  /** For an agent that shows no login screen by itself: the arguments that open it, unless it is signed in. */
+  signIn?(env: SetupContext["env"], read: (path: string) => string): string[];
+  /** The arguments of each run that installs a role's plugins. */
+  pluginSteps?(wanted: Plugins): string[][];
   coauthor?: string;
 }
 

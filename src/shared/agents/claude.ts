@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { type Agent, option, resumeArguments } from "./agent.ts";
 
 const API = "api.anthropic.com";
+const OFFICIAL = "claude-plugins-official";
 const APPROVED_KEY_LENGTH = 20;
 
 export const claude: Agent = {
@@ -75,7 +76,27 @@ export const claude: Agent = {
     ],
     // Without IS_SANDBOX it refuses to skip permissions as root.
     env: { IS_SANDBOX: "1", DISABLE_AUTOUPDATER: "1", DISABLE_INSTALLATION_CHECKS: "1" },
-    signInArguments: ["/login"],
   }),
+  signIn(env, read) {
+    const cloud = env.CLAUDE_CODE_USE_BEDROCK || env.CLAUDE_CODE_USE_VERTEX || env.CLAUDE_CODE_USE_FOUNDRY;
+    const files = [".claude/.credentials.json", ".claude.json", ".claude/settings.json"].map(read).join();
+    return cloud || /"(claudeAiOauth|primaryApiKey|apiKeyHelper|ANTHROPIC_\w+)"/.test(files) ? [] : ["/login"];
+  },
+  pluginSteps: ({ marketplaces, plugins }) => [
+    ...[
+      ...(plugins.some((plugin) => plugin.endsWith(`@${OFFICIAL}`)) &&
+      !marketplaces.some(({ source }) => source.includes(OFFICIAL))
+        ? [{ source: `anthropics/${OFFICIAL}`, sparse: [] }]
+        : []),
+      ...marketplaces,
+    ].map(({ source, sparse }) => [
+      "plugin",
+      "marketplace",
+      "add",
+      source,
+      ...(sparse.length > 0 ? ["--sparse", ...sparse] : []),
+    ]),
+    ...plugins.map((plugin) => ["plugin", "install", plugin]),
+  ],
   coauthor: "Claude <noreply@anthropic.com>",
 };

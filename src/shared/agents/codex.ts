@@ -19,6 +19,7 @@ export const codex: Agent = {
   distribution: (arch) => ({
     packages: [{ name: "@openai/codex", build: `@openai/codex-linux-${arch}`, folder: "cli" }],
     program: `cli/vendor/${arch === "x64" ? "x86_64" : "aarch64"}-unknown-linux-musl/bin/codex`,
+    static: true,
   }),
   arguments: ({ model, prompt, resume, headless }) => [
     ...(headless ? ["exec", "--skip-git-repo-check"] : []),

@@ -8,6 +8,11 @@ export const LAUNCHERS = `${CONTAINER.agents}/bin`;
 /** The project's conversations, which all of its instances mount. */
 export const HISTORY = "/jackin/history";
 
+/** Git's system configuration, which the container writes. */
+export function gitConfigPath(stateFolder: string): string {
+  return `${stateFolder}/git-system-config`;
+}
+
 const Credential = v.object({
   /** Given to this agent alone, so that one agent's key cannot outrank another's subscription. */
   env: v.record(v.string(), v.string()),

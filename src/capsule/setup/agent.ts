@@ -1,0 +1,66 @@
+import { join } from "node:path";
+import * as v from "valibot";
+import type { Variables } from "../../shared/agents/agent.ts";
+import { CREDENTIAL_FORMAT, type Credential, credentialPath } from "../../shared/agents/handoff.ts";
+import { AGENTS, type AgentName } from "../../shared/agents/registry.ts";
+import { messageOf } from "../../shared/errors.ts";
+import { readStored, readText, writeStored } from "../../shared/files.ts";
+import { withLock } from "../../shared/lock.ts";
+import { type Places, readPlan } from "./plan.ts";
+import { applySettings, editFile, replaceLent, type Table } from "./settings.ts";
+
+type Env = Record<string, string | undefined>;
+
+const LENT = { name: "lent login", version: 1, schema: v.object({ login: v.record(v.string(), v.unknown()) }) };
+
+export interface AgentEnvironment {
+  set: Variables;
+  unset: string[];
+}
+
+function readCredential(agent: AgentName, { config }: Places): Credential {
+  return readStored(credentialPath(config, agent), CREDENTIAL_FORMAT) ?? { env: {}, unset: [] };
+}
+
+/** The arguments that open the agent's login screen, if it has no credential and would not show that itself. */
+export function signInArguments(name: AgentName, places: Places, inherited: Env): readonly string[] {
+  const { signIn, keys } = AGENTS[name];
+  if (!signIn) return [];
+  const credential = readCredential(name, places);
+  const env = { ...inherited, ...credential.env };
+  if (credential.login || keys.some((key) => env[key.name] && !credential.unset.includes(key.name))) return [];
+  return signIn(env, (path) => readText(join(places.home, path)) ?? "");
+}
+
+/** Writes what takes the agent straight to its prompt, and gives the environment to start it in. */
+export async function prepareAgent(
+  name: AgentName,
+  places: Places,
+  { env: inherited, cwd }: { env: Env; cwd: string },
+  report: (problem: string) => void,
+): Promise<AgentEnvironment> {
+  const agent = AGENTS[name];
+  const plan = readPlan(places);
+  const credential = readCredential(name, places);
+  const env: Env = { ...inherited, ...credential.env };
+  for (const variable of credential.unset) delete env[variable];
+  const setup = agent.setup({ env, folders: [...new Set([...plan.folders, cwd])] });
+
+  const edit = (path: string, change: (current: Table) => unknown): Promise<void> =>
+    editFile(join(places.home, path), change).catch((error: unknown) =>
+      report(`~/${path} is left as it is, so ${agent.title} may ask questions: ${messageOf(error)}`),
+    );
+  await withLock(join(places.state, "setup", `${name}.lock`), async () => {
+    for (const settings of setup.settings) await edit(settings.path, (current) => applySettings(current, settings));
+    const record = join(places.state, "setup", `${name}-lent.json`);
+    const before = readStored(record, LENT)?.login ?? {};
+    const login = credential.login ?? setup.login ?? {};
+    if (Object.keys({ ...before, ...login }).length === 0) return;
+    await edit(join(agent.login.folder, agent.login.name), (current) => replaceLent(current, before, login));
+    writeStored(record, LENT, { login }, { durable: false });
+  });
+
+  const defaults = Object.entries(setup.env).filter(([variable]) => !env[variable]);
+  const coauthor: Variables = plan.git.coauthor ? { JACKIN_COAUTHOR: agent.coauthor ?? "" } : {};
+  return { set: { ...Object.fromEntries(defaults), ...credential.env, ...coauthor }, unset: credential.unset };
+}

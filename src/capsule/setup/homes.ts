@@ -1,0 +1,47 @@
+import { cpSync, existsSync, lstatSync, mkdirSync, readlinkSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
+import { readText } from "../../shared/files.ts";
+
+const isWithin = (path: string, folder: string): boolean => path === folder || path.startsWith(`${folder}/`);
+
+/** Where something is mounted, and so may be the host's. The home counts only if the operator mounted it. */
+export function foreignMounts(home: string, workspace: readonly string[]): string[] {
+  return (readText("/proc/self/mountinfo") ?? "")
+    .split("\n")
+    .map((line) =>
+      (line.split(" ")[4] ?? "").replace(/\\(\d{3})/g, (_, code) => String.fromCharCode(parseInt(code, 8))),
+    )
+    .filter((point) => point.startsWith(`${home}/`) || workspace.includes(point));
+}
+
+export function touchesMount(path: string, mounts: readonly string[]): boolean {
+  return mounts.some((mount) => isWithin(path, mount) || isWithin(mount, path));
+}
+
+export interface Keep {
+  home: string;
+  /** Relative to the home; a folder ends in a slash. */
+  entry: string;
+  /** The durable folder. */
+  store: string;
+  mounts: readonly string[];
+  /** What to do with a file in the home when the store has one too. */
+  duplicate: "drop" | "leave";
+}
+
+/** Replaces a path in the home with a link into `store`. What was there seeds the store, and overwrites nothing. */
+export function keepIn({ home, entry, store, mounts, duplicate }: Keep): void {
+  const isFolder = entry.endsWith("/");
+  const path = join(home, entry.replace(/\/$/, ""));
+  const target = join(store, relative(home, path));
+  if (touchesMount(path, mounts)) return;
+  mkdirSync(isFolder ? target : dirname(target), { recursive: true, mode: 0o700 });
+  mkdirSync(dirname(path), { recursive: true });
+  if (touchesMount(join(realpathSync(dirname(path)), basename(path)), mounts)) return;
+  const found = lstatSync(path, { throwIfNoEntry: false });
+  if (found?.isSymbolicLink() && readlinkSync(path) === target) return;
+  if (found && !isFolder && duplicate === "leave" && existsSync(target)) return;
+  if (existsSync(path)) cpSync(realpathSync(path), target, { recursive: true, force: false, verbatimSymlinks: true });
+  rmSync(path, { recursive: true, force: true });
+  symlinkSync(target, path);
+}

@@ -1,0 +1,157 @@
+import type { BorrowedLogin, KeyVariable } from "../../shared/agents/agent.ts";
+import type { Credential } from "../../shared/agents/handoff.ts";
+import { AGENTS, type AgentName } from "../../shared/agents/registry.ts";
+import { JackinError } from "../../shared/errors.ts";
+import type { Secret } from "./secret.ts";
+
+type Env = Record<string, string | undefined>;
+
+export type AuthMode = "sync" | "api_key" | "oauth_token" | "ignore";
+
+export interface Sources {
+  mode: AuthMode;
+  /** The variables of the configuration and the role, which the whole container gets. */
+  configured: Env;
+  /** The environment that jackin was started in. */
+  exported: Env;
+  login: BorrowedLogin | undefined;
+  now: number;
+}
+
+export interface Choice {
+  credential: Credential;
+  secrets: Secret[];
+  /** Who pays, as a phrase; nothing if the agent has to be signed in to. */
+  payer: string | undefined;
+  /** What was passed over or will not work, and what to do about it. */
+  remarks: string[];
+  /** Set when the mode demands a credential that is missing. */
+  missing?: JackinError;
+}
+
+interface Key extends KeyVariable {
+  value: string;
+  configured: boolean;
+  /** The server that the agent is pointed at, if not its own. */
+  url: string | undefined;
+}
+
+/** A login that ends this soon would fail in the first task. */
+const EXPIRY_MARGIN_MS = 5 * 60_000;
+
+function findKeys(agent: AgentName, { mode, configured, exported }: Sources): Key[] {
+  const find = (name: string): string | undefined =>
+    configured[name]?.trim() || (mode === "ignore" ? undefined : exported[name]?.trim()) || undefined;
+  return AGENTS[agent].keys
+    .flatMap((key) => {
+      const value = find(key.name);
+      const url = key.baseUrl && find(key.baseUrl);
+      return value ? [{ ...key, value, configured: Boolean(configured[key.name]?.trim()), url }] : [];
+    })
+    .sort((a, b) => Number(b.configured) - Number(a.configured));
+}
+
+const hostOf = (key: Key): string => (key.url && URL.parse(key.url)?.host) || key.host;
+const isElsewhere = (key: Key): boolean => hostOf(key) !== key.host;
+
+function describeKey(key: Key): string {
+  const end = key.value.length >= 16 ? ` …${key.value.slice(-4)}` : "";
+  const origin = key.configured ? "the configuration" : "your environment";
+  const billing = key.billing === "key" ? "billed by use" : "your subscription";
+  return `${key.name}${end} from ${origin} (${isElsewhere(key) ? `sent to ${hostOf(key)}` : billing})`;
+}
+
+function describeLogin({ billing, account, expires }: BorrowedLogin, now: number): string {
+  const minutes = expires === undefined ? undefined : Math.floor((expires - now) / 60_000);
+  const left =
+    minutes === undefined || minutes > 48 * 60
+      ? undefined
+      : `good for ${minutes < 120 ? `${minutes} min` : `${Math.floor(minutes / 60)} h`}`;
+  const details = [account, billing === "key" && "billed by use", left].filter(Boolean).join(", ");
+  return `the ${billing === "key" ? "key" : "subscription"} that this machine is signed in with${details && ` (${details})`}`;
+}
+
+function use(agent: AgentName, keys: Key[], login: BorrowedLogin | undefined, sources: Sources): Choice {
+  const { title, manyProviders, keys: known } = AGENTS[agent];
+  const env = Object.fromEntries(
+    keys.flatMap((key) => [[key.name, key.value], ...(key.baseUrl && key.url ? [[key.baseUrl, key.url]] : [])]),
+  );
+  const unset = manyProviders ? [] : known.map((key) => key.name).filter((name) => !(name in env));
+  const payers = [...(login ? [describeLogin(login, sources.now)] : []), ...keys.map(describeKey)];
+  return {
+    credential: { env, unset, login: login?.content },
+    secrets: [
+      ...keys.map(
+        (key): Secret => ({
+          owner: agent,
+          value: key.value,
+          hosts: [hostOf(key)],
+          place: { kind: "variable", name: key.name },
+        }),
+      ),
+      ...(login?.tokens ?? []).map(
+        ({ value, host }): Secret => ({
+          owner: agent,
+          value,
+          hosts: host ? [host] : [],
+          place: { kind: "login-file" },
+        }),
+      ),
+    ],
+    payer: payers.join("; ") || undefined,
+    remarks: keys
+      .filter((key) => /^(localhost|127\.[\d.]+|\[::1\])(:|$)/.test(hostOf(key)))
+      .map((key) => `${key.baseUrl} names ${hostOf(key)}, which for ${title} is the container, not this machine.`),
+  };
+}
+
+/** Decides which credential an agent gets. A key that is billed by use never beats a subscription unannounced. */
+export function chooseCredential(agent: AgentName, sources: Sources): Choice {
+  const { title, manyProviders, keys: known } = AGENTS[agent];
+  const { mode, now } = sources;
+  const keys = findKeys(agent, sources);
+  const pick = (from: Key[]): Key[] => (manyProviders ? from : from.slice(0, 1));
+
+  if (mode === "api_key" || mode === "oauth_token") {
+    const wanted = (key: KeyVariable): boolean => (key.billing === "key") === (mode === "api_key");
+    const choice = use(agent, pick(keys.filter(wanted)), undefined, sources);
+    if (choice.payer) return choice;
+    const name = known.findLast(wanted)?.name;
+    const missing = new JackinError(
+      "missing-credential",
+      `${agent}.auth_forward is "${mode}", but ${name} is in neither the role's, the workspace's nor the global env, and is not exported.`,
+      { fix: `Export ${name}, or add it with \`jackin config env set\`.` },
+    );
+    return { ...choice, missing };
+  }
+
+  const found = mode === "sync" ? sources.login : undefined;
+  const login = found?.expires !== undefined && found.expires - now < EXPIRY_MARGIN_MS ? undefined : found;
+  const token = keys.find((key) => key.billing === "subscription");
+  const metered = keys.filter((key) => key.billing === "key");
+  const subscribed = token !== undefined || found?.billing === "subscription";
+  const expired = `This machine's ${title} login has expired. Run ${agent} here once to renew it, or sign in inside.`;
+
+  if (manyProviders) {
+    const choice = use(agent, keys, login, sources);
+    return found && !login ? { ...choice, remarks: [...choice.remarks, expired] } : choice;
+  }
+  // A subscription's token is of no use to another server, and must not be sent there.
+  const elsewhere = metered.find(isElsewhere);
+  if (elsewhere || !subscribed) {
+    const key = elsewhere ?? metered[0];
+    // With nothing chosen, a key that a hook or the image sets is left to work.
+    if (!key && !login) return { credential: { env: {}, unset: [] }, secrets: [], payer: undefined, remarks: [] };
+    const choice = key ? use(agent, [key], undefined, sources) : use(agent, [], login, sources);
+    if (subscribed) choice.remarks.push(`${title} does not use your subscription, since ${key?.baseUrl} is set.`);
+    return choice;
+  }
+  const choice = token ? use(agent, [token], undefined, sources) : use(agent, [], login, sources);
+  if (!choice.payer) choice.remarks.push(expired);
+  if (metered[0]) {
+    choice.remarks.push(
+      `${title} does not get ${metered[0].name}, since you have a subscription. To pay with the key, set auth_forward = "api_key" under [${agent}].`,
+    );
+  }
+  return choice;
+}

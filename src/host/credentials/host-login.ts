@@ -1,0 +1,56 @@
+import { join, resolve } from "node:path";
+import * as v from "valibot";
+import type { BorrowedLogin } from "../../shared/agents/agent.ts";
+import { AGENTS, type AgentName } from "../../shared/agents/registry.ts";
+import { readText } from "../../shared/files.ts";
+import { run } from "../../shared/process.ts";
+
+export interface Host {
+  home: string;
+  env: Record<string, string | undefined>;
+  platform: NodeJS.Platform;
+  now: number;
+  signal: AbortSignal;
+}
+
+/** Long enough to answer the Keychain's dialog. */
+const KEYCHAIN_TIMEOUT_MS = 60_000;
+
+async function readKeychain(service: string, { env, signal }: Host): Promise<string | undefined> {
+  const found = await run(["security", "find-generic-password", "-s", service, "-w"], {
+    env,
+    signal,
+    secret: true,
+    timeoutMs: KEYCHAIN_TIMEOUT_MS,
+  });
+  if (found.code !== 0) return undefined;
+  const text = found.stdout.trim();
+  // `security` prints a value in hex if any of it is not printable ASCII.
+  return /^([0-9a-f]{2})+$/.test(text) ? Buffer.from(text, "hex").toString() : text;
+}
+
+/** Only ever reads. With a `sourceDir`, it never falls back to the default account. */
+export async function borrowHostLogin(
+  agent: AgentName,
+  sourceDir: string | undefined,
+  host: Host,
+): Promise<BorrowedLogin | undefined> {
+  const { folder, name, folderVariable, keychain, borrow } = AGENTS[agent].login;
+  if (!borrow) return undefined;
+  const { XDG_DATA_HOME: data } = host.env;
+  const usual = data && folder.startsWith(".local/share/") ? folder.replace(".local/share", () => data) : folder;
+  const given = sourceDir ?? (folderVariable && host.env[folderVariable]);
+  const source = resolve(host.home, given ? given.replace(/^~(?=\/|$)/, ".") : usual);
+  let text: string | undefined;
+  if (keychain && host.platform === "darwin") {
+    const custom = sourceDir ? source !== join(host.home, folder) : Boolean(given);
+    const suffix = custom ? `-${Bun.SHA256.hash(source.normalize(), "hex").slice(0, 8)}` : "";
+    text = await readKeychain(keychain + suffix, host);
+  }
+  text ??= readText(join(source, name));
+  if (text === undefined) return undefined;
+  const parsed = v.safeParse(v.pipe(v.string(), v.parseJson()), text);
+  // The parser's own message would quote the file.
+  if (!parsed.success) throw new Error(`${join(source, name)} is not valid JSON`);
+  return borrow(parsed.output, host.now);
+}

@@ -1,0 +1,92 @@
+import { CREDENTIAL_FORMAT, credentialPath } from "../../shared/agents/handoff.ts";
+import { AGENTS, type AgentName } from "../../shared/agents/registry.ts";
+import { messageOf } from "../../shared/errors.ts";
+import { writeStored } from "../../shared/files.ts";
+import { registerSecret } from "../../shared/trace.ts";
+import type { Stage } from "../cockpit/progress.ts";
+import type { Additions } from "../engine/additions.ts";
+import type { InstanceFolders } from "../instances/store.ts";
+import type { Paths } from "../system/paths.ts";
+import { type AuthMode, type Choice, chooseCredential } from "./choose.ts";
+import { type GitHubSettings, githubAccess } from "./github.ts";
+import { borrowHostLogin, type Host } from "./host-login.ts";
+import type { Secret } from "./secret.ts";
+
+export interface CredentialsRequest {
+  paths: Paths;
+  folders: Pick<InstanceFolders, "config">;
+  /** All of the role's, since any may be started later. */
+  agents: readonly AgentName[];
+  /** The one that starts now. Only its missing credential is an error. */
+  launched?: AgentName | undefined;
+  auth: Partial<Record<AgentName, { mode: AuthMode; sourceDir?: string | undefined }>>;
+  github: GitHubSettings;
+  /** The configuration's and the role's variables, resolved. */
+  env: Record<string, string>;
+  host?: Partial<Host>;
+}
+
+export interface Credentials {
+  additions: Additions;
+  /** Who pays, as a phrase, for each agent that has a credential. */
+  payers: Partial<Record<AgentName, string>>;
+  secrets: Secret[];
+}
+
+type Reporter = Pick<Stage, "signal" | "notice" | "warn">;
+
+async function choose(agent: AgentName, request: CredentialsRequest, host: Host, stage: Reporter): Promise<Choice> {
+  const { mode, sourceDir } = request.auth[agent] ?? { mode: "sync" };
+  const { title } = AGENTS[agent];
+  let unreadable: string | undefined;
+  const login =
+    mode === "sync"
+      ? await borrowHostLogin(agent, sourceDir, host).catch((error: unknown) => {
+          stage.signal.throwIfAborted();
+          unreadable = `This machine's ${title} login cannot be read: ${messageOf(error)}.`;
+          return undefined;
+        })
+      : undefined;
+  const choice = chooseCredential(agent, { mode, configured: request.env, exported: host.env, login, now: host.now });
+  if (unreadable) choice.remarks.push(unreadable);
+  else if (mode === "sync" && sourceDir && !login) choice.remarks.push(`${sourceDir} holds no ${title} login.`);
+  return choice;
+}
+
+/**
+ * Hands each agent its own credential, in a file that the container can only read, and says who pays.
+ * It may be called again for a running instance: agents that start afterwards get the new ones.
+ */
+export async function prepareCredentials(request: CredentialsRequest, stage: Reporter): Promise<Credentials> {
+  const host: Host = {
+    home: request.paths.userHome,
+    env: process.env,
+    platform: process.platform,
+    now: Date.now(),
+    signal: stage.signal,
+    ...request.host,
+  };
+  const [github, choices] = await Promise.all([
+    githubAccess(request.github, request.env, host),
+    Promise.all(request.agents.map(async (agent) => ({ agent, ...(await choose(agent, request, host, stage)) }))),
+  ]);
+  const secrets = [...choices.flatMap((choice) => choice.secrets), ...github.secrets];
+  for (const { value } of secrets) registerSecret(value);
+  const missing = choices.find(({ agent }) => agent === request.launched)?.missing;
+  if (missing) throw missing;
+
+  const payers: Credentials["payers"] = {};
+  for (const { agent, credential, payer, remarks } of choices) {
+    writeStored(credentialPath(request.folders.config, agent), CREDENTIAL_FORMAT, credential, { durable: false });
+    const { title } = AGENTS[agent];
+    if (payer) {
+      payers[agent] = payer;
+      stage.notice(`${title}${agent === request.launched ? " uses" : ", if you start it, uses"} ${payer}.`);
+    }
+    if (agent !== request.launched) continue;
+    if (!payer) stage.notice(`${title} gets no credential from this machine, so it will ask you to sign in.`);
+    for (const remark of remarks) stage.warn(remark);
+  }
+  if (github.source) stage.notice(`GitHub uses ${github.source}.`);
+  return { additions: { env: github.env }, payers, secrets };
+}
