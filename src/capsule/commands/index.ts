@@ -27,5 +27,6 @@ export const capsule: Program = {
       load: () => import("./attach-proxy.ts"),
     },
     enter: { summary: "Run a shell or command as the operator", hidden: true, load: () => import("./enter.ts") },
+    prepare: { summary: "Set up an agent that is about to start", hidden: true, load: () => import("./prepare.ts") },
   },
 };

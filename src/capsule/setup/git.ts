@@ -1,3 +1,4 @@
+import { CONTAINER } from "../../shared/container-paths.ts";
 import { shellQuote } from "../../shared/text.ts";
 
 type Env = Record<string, string | undefined>;
@@ -9,7 +10,13 @@ export function gitConfig(env: Env, hasGh: boolean): string {
     hosts.push({ host: env.GH_HOST, variable: "GH_ENTERPRISE_TOKEN" });
   }
   // An engine in a virtual machine shows mounted files under another owner.
-  const lines = ["[include]", "path = /etc/gitconfig", "[safe]", "directory = *"];
+  const lines = [
+    "[include]",
+    "path = /etc/gitconfig",
+    `path = ${CONTAINER.config}/gitconfig`,
+    "[safe]",
+    "directory = *",
+  ];
   lines.push(
     '[trailer "Co-authored-by"]',
     "ifexists = addIfDifferent",

@@ -24,7 +24,7 @@ export async function install(
   cached: CachedAgent,
   registry: Registry,
   { now, oldestInstance, version }: InstallOptions,
-  stage: Pick<Stage, "update">,
+  stage: Pick<Stage, "update" | "signal">,
 ): Promise<Installed> {
   const { title, distribution } = AGENTS[cached.agent];
   const { packages, program } = distribution(cached.arch);
@@ -41,7 +41,7 @@ export async function install(
         ? stage.update(`Downloading ${label} (${megabytes(total)} MB)`, bytes / total)
         : stage.update(`Downloading ${label}`),
     );
-    return unpack(part, body, join(cached.staging, folder));
+    return unpack(part, body, join(cached.staging, folder), stage.signal);
   };
   rmSync(cached.staging, { recursive: true, force: true });
   if (!cached.isComplete(target)) {

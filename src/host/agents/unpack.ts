@@ -1,6 +1,8 @@
 import { createHash } from "node:crypto";
-import { mkdirSync } from "node:fs";
-import { UnpackSync } from "tar/unpack";
+import { createReadStream, mkdirSync, rmSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { addAbortSignal } from "node:stream";
+import { extract } from "tar";
 import { codeOf, JackinError, messageOf } from "../../shared/errors.ts";
 import type { Tarball } from "./registry.ts";
 
@@ -19,45 +21,55 @@ function expectedDigest({ name, dist }: Tarball): { algorithm: string; digest: B
   });
 }
 
-/**
- * Unpacks as it downloads, and throws at the end unless the checksum matches: nothing may use `folder` before then.
- * Like npm, it leaves out links, so nothing can be written through one.
- */
-export async function unpack(tarball: Tarball, body: AsyncIterable<Uint8Array>, folder: string): Promise<void> {
+function unusable({ name }: Tarball, problem: string): JackinError {
+  return new JackinError("agent-integrity", `The download of ${name} ${problem}.`, {
+    fix: "Nothing of it was kept. Try again; if it fails again, tell whoever runs the registry.",
+  });
+}
+
+async function* verified(tarball: Tarball, body: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
   const { algorithm, digest } = expectedDigest(tarball);
   const hash = createHash(algorithm);
-  let failure: unknown;
+  let bytes = 0;
+  for await (const chunk of body) {
+    bytes += chunk.length;
+    if (bytes > MAX_BYTES) throw unusable(tarball, "is over 4 GB");
+    hash.update(chunk);
+    yield chunk;
+  }
+  if (!hash.digest().equals(digest)) throw unusable(tarball, "does not match the registry's checksum");
+}
+
+/** Saves and verifies the archive, and only then unpacks it. Like npm, it leaves out links. */
+export async function unpack(
+  tarball: Tarball,
+  body: AsyncIterable<Uint8Array>,
+  folder: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const archive = `${folder}.tgz`;
+  mkdirSync(folder, { recursive: true });
+  await writeFile(archive, verified(tarball, body));
   let bytes = 0;
   let entries = 0;
-  mkdirSync(folder, { recursive: true });
-  const unpacker = new UnpackSync({
-    cwd: folder,
-    strip: 1,
-    strict: true,
-    preserveOwner: false,
-    noMtime: true,
-    filter(_path, entry) {
-      bytes += entry.size;
-      if (bytes > MAX_BYTES || ++entries > MAX_ENTRIES) failure ??= new Error("it is over 4 GB or 100,000 files");
-      if (failure || !("type" in entry) || entry.type !== "File") return false;
-      entry.mode = (entry.mode ?? 0) & 0o111 ? 0o755 : 0o644;
-      return true;
-    },
-  });
-  unpacker.on("error", (error) => {
-    failure ??= error;
-  });
-  for await (const chunk of body) {
-    hash.update(chunk);
-    unpacker.write(Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length));
-    if (failure) break;
-  }
-  if (!failure) unpacker.end();
-  if (/^(ENOSPC|EDQUOT|EACCES|EROFS)$/.test(codeOf(failure) ?? "")) throw failure;
-  if (failure || !hash.digest().equals(digest)) {
-    const problem = failure ? `cannot be unpacked: ${messageOf(failure)}` : "does not match the registry's checksum";
-    throw new JackinError("agent-integrity", `The download of ${tarball.name} ${problem}.`, {
-      fix: "Nothing of it was kept. Try again; if it fails again, tell whoever runs the registry.",
+  try {
+    await extract({
+      input: addAbortSignal(signal, createReadStream(archive, { highWaterMark: 1 << 20 })),
+      cwd: folder,
+      strip: 1,
+      strict: true,
+      preserveOwner: false,
+      filter(_path, entry) {
+        bytes += entry.size;
+        if (bytes > MAX_BYTES || ++entries > MAX_ENTRIES) throw new Error("it is over 4 GB or 100,000 files");
+        entry.mode = (entry.mode ?? 0) & 0o111 ? 0o755 : 0o644;
+        return entry.type === "File";
+      },
     });
+  } catch (error) {
+    signal.throwIfAborted();
+    if (/^(ENOSPC|EDQUOT)$/.test(codeOf(error) ?? "")) throw error;
+    throw unusable(tarball, `cannot be unpacked: ${messageOf(error)}`);
   }
+  rmSync(archive);
 }

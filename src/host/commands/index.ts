@@ -5,5 +5,11 @@ export const jackin: Program = {
   summary: "Run coding agents with approvals off, each in its own container.",
   examples: ["jackin load", "jackin hardline"],
   onDebug: async () => (await import("../diagnostics/run-log.ts")).startDebugging(),
-  commands: {},
+  commands: {
+    "fetch-agent": {
+      summary: "Fetch the latest release of an agent",
+      hidden: true,
+      load: () => import("./fetch-agent.ts"),
+    },
+  },
 };
