@@ -83,8 +83,8 @@ export async function mayExit(parts: GateParts): Promise<boolean> {
     clients.detached.on(() => setImmediate(() => clients.active || resolve("keep"))),
   ];
   try {
-    ui.toasts.show("Checking for unsaved work…");
-    const reports = await Promise.race([findUnsaved(folders.plan), promise]);
+    const hideToast = ui.toasts.show("Checking for unsaved work…", { ms: Number.POSITIVE_INFINITY });
+    const reports = await Promise.race([findUnsaved(folders.plan), promise]).finally(hideToast);
     if (typeof reports !== "string") {
       if (reports.length === 0) return true;
       cancels.push(showDialog(parts, reports, resolve));

@@ -10,7 +10,7 @@ import { runThrowaway } from "./probe.ts";
 import { updateRecords } from "./records.ts";
 import { releaseWatches } from "./review/watch.ts";
 import { dropScratch, updateScratch } from "./scratch.ts";
-import { type WorkSite, workPath } from "./site.ts";
+import { type Site, type WorkSite, workPath } from "./site.ts";
 
 const SHOWN_LINES = 10;
 
@@ -103,4 +103,9 @@ export async function purgeWork(site: WorkSite, { force }: { force: boolean }): 
     });
   }
   return removeAll(site, all);
+}
+
+/** For a launch that is undone before its container ever ran: its checkouts hold nothing, and may simply be removed. */
+export function abandonWork(site: Site): Promise<void> {
+  return releaseWatches(site.paths, site.id);
 }
