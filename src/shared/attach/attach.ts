@@ -4,7 +4,7 @@ import { JackinError } from "../errors.ts";
 import type { Link } from "../protocol/link.ts";
 import { AttachLoop } from "./loop.ts";
 import { type AttachOptions, type AttachOutcome, ENDING_SIGNALS, type EndingSignal } from "./options.ts";
-import { resolveKeys } from "./settings.ts";
+import { type Env, resolveKeys } from "./settings.ts";
 import { standardTty } from "./tty.ts";
 
 /**
@@ -19,7 +19,7 @@ export async function attach(link: Link, options: AttachOptions): Promise<Attach
       fix: "Run it in a terminal, without a pipe or redirection.",
     });
   }
-  const { env } = process;
+  const env: Env = { JACKIN_ESCAPE_TIME: options.escapeTime, ...process.env };
   const loop = new AttachLoop(link, resolveKeys(env, options, warn), tty, env, systemClock);
   const handlers = Object.entries({
     SIGWINCH: () => loop.resized(),

@@ -182,7 +182,12 @@ export class AttachLoop implements AttachSession {
 
   async #read(signal: AbortSignal): Promise<void> {
     const { link } = this;
-    for await (const events of readInput({ signal, stream: this.tty.input(), clock: this.clock })) {
+    for await (const events of readInput({
+      signal,
+      stream: this.tty.input(),
+      clock: this.clock,
+      escapeTime: this.env.JACKIN_ESCAPE_TIME,
+    })) {
       const batch: Uint8Array[] = [];
       const send = (): void => {
         if (batch.length > 0) link.sendTerminal(Buffer.concat(batch.splice(0)));

@@ -5,9 +5,10 @@ import type { AttachRequest, Goodbye, Keys } from "../protocol/messages/attach.t
 export interface AttachOptions extends Partial<Pick<AttachRequest, "open" | "focus" | "hostActions">> {
   /** The command, such as "jackin hardline"; a client that this one displaces is told. */
   name: string;
-  /** From the configuration. `JACKIN_PALETTE_KEY` and `JACKIN_PREFIX` win over them. */
+  /** From the configuration. `JACKIN_PALETTE_KEY`, `JACKIN_PREFIX` and `JACKIN_ESCAPE_TIME` win over them. */
   paletteKey?: string | undefined;
   prefix?: string | undefined;
+  escapeTime?: string | undefined;
   /** The terminal's title until the daemon sets one. */
   title?: string | undefined;
   /** Called before the first byte is sent, to add host actions. */

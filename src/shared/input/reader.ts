@@ -7,29 +7,27 @@ export interface ReadOptions {
   signal: AbortSignal;
   stream?: ReadableStream<Uint8Array>;
   clock?: Clock;
+  /** Milliseconds before a lone ESC is the Esc key, as the operator wrote them. */
+  escapeTime?: string | undefined;
 }
 
 const ESCAPE_MS = 50;
 // A paste is given long: were it ended early, its remaining lines would run as commands.
 const PATIENCE_MS = { sequence: 500, paste: 10_000 } as const;
 
-function escapeTime(): number {
-  const typed = process.env.JACKIN_ESCAPE_TIME?.trim() ?? "";
-  return /^\d{1,4}$/.test(typed) ? Number(typed) : ESCAPE_MS;
-}
-
 /** A terminal's events, a batch for each read, until it hangs up. Nothing is read while the consumer is busy. */
 export async function* readInput({
   signal,
   stream = Bun.stdin.stream(),
   clock = systemClock,
+  escapeTime = process.env.JACKIN_ESCAPE_TIME ?? "",
 }: ReadOptions): AsyncGenerator<InputEvent[]> {
   if (signal.aborted) return;
   const reader = stream.getReader();
   const release = (): void => reader.releaseLock();
   signal.addEventListener("abort", release);
   const decoder = new InputDecoder();
-  const patience = { ...PATIENCE_MS, escape: escapeTime() };
+  const patience = { ...PATIENCE_MS, escape: /^\s*\d{1,4}\s*$/.test(escapeTime) ? Number(escapeTime) : ESCAPE_MS };
   try {
     for (;;) {
       // A closed terminal fails the read, and so does `release`.
