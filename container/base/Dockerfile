@@ -10,7 +10,7 @@ RUN apt-get update \
  && rm -rf /var/lib/apt/lists/*
 
 COPY zshrc /etc/zsh/zshrc.jackin
-COPY mise /usr/local/bin/mise
+COPY mise.sh /usr/local/bin/mise
 RUN useradd --uid 1000 --gid 0 --create-home --shell /usr/bin/zsh agent \
  && chmod 755 /usr/local/bin/mise /home/agent \
  && ln -s /usr/bin/fdfind /usr/local/bin/fd \

@@ -44,6 +44,9 @@ export interface ContainerSummary extends Resource {
 export interface ContainerDetails extends ContainerSummary {
   exitCode: number;
   oomKilled: boolean;
+  startedAt: number;
+  /** Absent if unlimited. */
+  memoryBytes: number | undefined;
   /** Execs that have not ended. */
   execs: number;
 }
@@ -98,6 +101,8 @@ export interface Output {
 export interface CollectOptions {
   /** Default 64 MB; more is an `output-too-large` error. */
   maxBytes?: number;
+  /** Takes stdout instead, with no limit. Reading waits for the promise that it returns. */
+  onStdout?: (chunk: Buffer) => unknown;
   stdin?: string | Uint8Array;
   signal?: AbortSignal;
 }

@@ -1,0 +1,91 @@
+import { existsSync } from "node:fs";
+import { JackinError, usageError } from "../../src/shared/errors.ts";
+import { withLock } from "../../src/shared/lock.ts";
+import { ensureDebianPackages } from "../tools.ts";
+import { Dockerd, must, STATE } from "./dockerd.ts";
+import { PATIENT, plantImages, updateImages } from "./seed.ts";
+
+/** The engine that the tests share. */
+export const SHARED_ENGINE = "test";
+/** The engine of `bun start` on a machine without one. It alone has the machine's network. */
+export const OPEN_ENGINE = "open";
+
+/** In a sealed engine's namespace, an address that every container reaches. It is in the benchmarking range. */
+export const MOCK_ADDRESS = "198.18.0.1";
+
+/** An engine of this machine's own, with the base and sidecar images. All but the open one have no route out. */
+export class PrivateEngine {
+  readonly host: string;
+  /** The file of its network namespace. */
+  readonly namespace: string;
+  readonly #dockerd: Dockerd;
+
+  constructor(readonly name: string = SHARED_ENGINE) {
+    if (!/^[a-z0-9][a-z0-9-]{0,19}$/.test(name) || name === "seed") {
+      throw usageError(`"${name}" cannot name an engine.`, "Use up to 20 lower-case letters, digits and hyphens.");
+    }
+    this.#dockerd = new Dockerd(name);
+    this.host = this.#dockerd.host;
+    this.namespace = `/run/netns/jackin-${name}`;
+  }
+
+  isRunning(): Promise<boolean> {
+    return this.#dockerd.answers();
+  }
+
+  /** Tells whether this call started it. */
+  up(): Promise<boolean> {
+    return this.#alone(async () => {
+      const running = await this.isRunning();
+      if (!running) {
+        await ensureDebianPackages(["debootstrap", "docker.io", "iproute2", "iptables", "util-linux"]);
+        await plantImages(this.#dockerd);
+        await this.#dockerd.start(this.name === OPEN_ENGINE ? [] : await this.#seal(), []);
+      }
+      await updateImages(this.#dockerd);
+      return !running;
+    });
+  }
+
+  /** Ends it and its containers, but keeps them, as a reboot would. `up` brings it back. */
+  stop(signal?: "SIGTERM" | "SIGKILL"): Promise<void> {
+    return this.#alone(() => this.#dockerd.stop(signal));
+  }
+
+  async restart(signal?: "SIGTERM" | "SIGKILL"): Promise<void> {
+    await this.stop(signal);
+    await this.up();
+  }
+
+  /** A sealed engine also loses everything that was made on it; the open one holds the user's work, and keeps it. */
+  async down(): Promise<void> {
+    if (this.name === OPEN_ENGINE) return await this.stop();
+    // Only the engine can end what a killed engine left running.
+    if (existsSync(this.namespace) && !(await this.isRunning())) await this.up();
+    await this.#alone(async () => {
+      await this.#dockerd.stop();
+      if (existsSync(this.namespace)) await must(["ip", "netns", "delete", `jackin-${this.name}`]);
+      const mounted = (await must(["findmnt", "--list", "--noheadings", "--output=TARGET"])).split("\n");
+      const { data } = this.#dockerd;
+      for (const path of mounted.reverse()) if (`${path}/`.startsWith(`${data}/`)) await must(["umount", "-l", path]);
+      await must(["rm", "-rf", "--one-file-system", data]);
+    });
+  }
+
+  async #seal(): Promise<string[]> {
+    const enter = ["nsenter", `--net=${this.namespace}`];
+    if (!existsSync(this.namespace)) await must(["ip", "netns", "add", `jackin-${this.name}`]);
+    await must([...enter, "ip", "link", "set", "lo", "up"]);
+    await must([...enter, "ip", "address", "replace", `${MOCK_ADDRESS}/32`, "dev", "lo"]);
+    return enter;
+  }
+
+  #alone<T>(work: () => Promise<T>): Promise<T> {
+    if (process.platform !== "linux" || process.getuid?.() !== 0) {
+      throw new JackinError("needs-root", "A private engine needs root on Debian or a derivative.", {
+        fix: "Run it as root, in a virtual machine if this is not Debian.",
+      });
+    }
+    return withLock(`${STATE}/${this.name}.lock`, work, PATIENT);
+  }
+}

@@ -1,0 +1,64 @@
+import { accessSync, constants } from "node:fs";
+import { codeOf, JackinError, messageOf } from "../../shared/errors.ts";
+import { cleanLine } from "../../shared/text.ts";
+import { redact } from "../../shared/trace.ts";
+import type { Endpoint } from "./endpoint.ts";
+
+function isDenied(endpoint: Endpoint): boolean {
+  try {
+    if (endpoint.kind === "unix") accessSync(endpoint.path, constants.W_OK);
+    return false;
+  } catch (error) {
+    return codeOf(error) === "EACCES";
+  }
+}
+
+/** A call that got no answer. */
+export function unreachable(endpoint: Endpoint, cause: unknown): JackinError {
+  if (cause instanceof Error && cause.name === "TimeoutError") {
+    return new JackinError("engine-timeout", `The Docker engine at ${endpoint.address} is not responding.`, {
+      fix: "Resume or restart it, then try again.",
+      cause,
+    });
+  }
+  if (isDenied(endpoint)) {
+    return new JackinError("engine-denied", `You may not use the Docker engine at ${endpoint.address}.`, {
+      fix: "Join its group with `sudo usermod -aG docker $USER` and log in again, or use rootless Docker.",
+      cause,
+    });
+  }
+  const start =
+    process.platform === "darwin"
+      ? "Start Docker Desktop, OrbStack or Colima (install one if need be)"
+      : "Start Docker with `sudo systemctl start docker` (install it if need be)";
+  return new JackinError("no-engine", `No Docker engine answers at ${endpoint.address}.`, {
+    fix: `${start}, or name another engine with DOCKER_HOST.`,
+    detail: endpoint.kind === "tcp" ? messageOf(cause) : undefined,
+    cause,
+  });
+}
+
+export function isDiskFull(text: string): boolean {
+  return /no space left on device|disk quota exceeded|don't have enough free space/i.test(text);
+}
+
+export function diskFull(detail: string): JackinError {
+  return new JackinError("engine-full", "The Docker engine's disk is full.", {
+    fix: "Free some with `jackin prune` or `docker system prune`, or give the engine a larger disk.",
+    detail,
+  });
+}
+
+/** A call that the engine turned down. */
+export function refused(status: number, reason: string): JackinError {
+  const message = cleanLine(redact(reason), 2000);
+  if (isDiskFull(message)) return diskFull(message);
+  const unseen = /bind source path does not exist: (.*)|mounts denied:.*?The path (.*?) is not shared/i.exec(message);
+  if (unseen) {
+    return new JackinError("engine-blind", `The Docker engine cannot see ${unseen[1] ?? unseen[2]}.`, {
+      fix: "Use an engine on this machine. If it runs in a virtual machine, add that folder to its file sharing.",
+    });
+  }
+  const code = { 404: "not-found", 409: "conflict" }[status] ?? "engine";
+  return new JackinError(code, `The Docker engine refused: ${message}`);
+}

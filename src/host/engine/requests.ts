@@ -1,0 +1,99 @@
+import type { ExecOptions, UserIds } from "./engine.ts";
+import type { ContainerSpec, Limits, Mount, Security } from "./spec.ts";
+
+// Each of these makes a compiled Bun program, or any program, run code that is not its own.
+const NO_FOREIGN_CODE = { BUN_OPTIONS: "", BUN_BE_BUN: "", LD_PRELOAD: "", LD_AUDIT: "" };
+// Browsers and databases crash on the engine's default of 64 MB. Only what is used counts, against the memory limit.
+const SHARED_MEMORY_BYTES = 2 ** 30;
+
+export const BOUNDED_LOG = { Type: "json-file", Config: { "max-size": "2m", "max-file": "2" } };
+
+function environment(env: Record<string, string> = {}): string[] {
+  return Object.entries({ ...env, ...NO_FOREIGN_CODE }).map(([name, value]) => `${name}=${value}`);
+}
+
+function userOf({ uid, gid }: UserIds = { uid: 0, gid: 0 }): string {
+  return `${uid}:${gid}`;
+}
+
+function mountFields(mounts: readonly Mount[] = []): object {
+  const Mounts: object[] = [];
+  const Tmpfs: Record<string, string> = {};
+  for (const mount of mounts) {
+    if (mount.kind === "tmpfs") {
+      const owner = mount.owner ? `,uid=${mount.owner.uid},gid=${mount.owner.gid}` : "";
+      Tmpfs[mount.target] = `rw,exec,nosuid,nodev,mode=${(mount.mode ?? 0o1777).toString(8)}${owner}`;
+    } else {
+      // Unlike `Binds`, this form takes any character in a path, and fails on a source that the engine cannot see.
+      const Source = mount.kind === "bind" ? mount.source : mount.name;
+      Mounts.push({ Type: mount.kind, Source, Target: mount.target, ReadOnly: mount.readonly ?? false });
+    }
+  }
+  return { Mounts, Tmpfs };
+}
+
+function securityFields(security: Security = {}): object {
+  const { capabilities, addedCapabilities = [], unconfined, devices = [] } = security;
+  return {
+    Privileged: security.privileged ?? false,
+    ReadonlyRootfs: security.readonlyRoot ?? false,
+    CapDrop: capabilities ? ["ALL"] : [],
+    CapAdd: [...new Set([...(capabilities ?? []), ...addedCapabilities])],
+    SecurityOpt: [
+      ...(security.escalation ? [] : ["no-new-privileges"]),
+      ...(unconfined ? ["seccomp=unconfined", "apparmor=unconfined"] : []),
+    ],
+    ...(unconfined ? { MaskedPaths: [], ReadonlyPaths: [] } : {}),
+    Devices: devices.map((path) => ({ PathOnHost: path, PathInContainer: path, CgroupPermissions: "rwm" })),
+  };
+}
+
+function limitFields({ memoryBytes, memoryReservationBytes, cpus, pids, openFiles }: Limits = {}): object {
+  return {
+    Memory: memoryBytes,
+    // Memory and swap together; left out, swap would double the limit.
+    MemorySwap: memoryBytes,
+    MemoryReservation: memoryReservationBytes,
+    NanoCpus: cpus && Math.round(cpus * 1e9),
+    PidsLimit: pids,
+    Ulimits: openFiles && [{ Name: "nofile", Soft: openFiles, Hard: openFiles }],
+  };
+}
+
+/** `host` adds fields to its `HostConfig`. */
+export function containerRequest(spec: ContainerSpec, host: object): object {
+  return {
+    Image: spec.image,
+    Hostname: spec.name.slice(0, 63),
+    Entrypoint: spec.command.slice(0, 1),
+    Cmd: spec.command.slice(1),
+    User: userOf(spec.user),
+    WorkingDir: spec.workdir,
+    Env: environment(spec.env),
+    Labels: spec.labels,
+    StopSignal: "SIGTERM",
+    Healthcheck: { Test: ["NONE"] },
+    HostConfig: {
+      NetworkMode: spec.network ?? "none",
+      Init: false,
+      ShmSize: SHARED_MEMORY_BYTES,
+      ...mountFields(spec.mounts),
+      ...securityFields(spec.security),
+      ...limitFields(spec.limits),
+      ...host,
+    },
+  };
+}
+
+export function execRequest({ command, user, env, workdir, tty }: ExecOptions, stdin: boolean): object {
+  return {
+    Cmd: command,
+    User: userOf(user),
+    Env: environment(env),
+    WorkingDir: workdir,
+    Tty: tty !== undefined,
+    AttachStdin: stdin,
+    AttachStdout: true,
+    AttachStderr: true,
+  };
+}
