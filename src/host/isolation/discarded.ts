@@ -25,7 +25,7 @@ async function isRestorable(src: string, path: string, bundle: Buffer): Promise<
   using shadow = new Shadow(host ?? { gitDir: "/none", commonDir: "/none", format });
   const needed = [...header.matchAll(/^-([0-9a-f]+)/gm)].map((match) => match[1] ?? "");
   if ((await shadow.git.present(needed)).length < needed.length) return false;
-  return takeObjects(shadow.git, bundle, false).then(
+  return await takeObjects(shadow.git, bundle, false).then(
     () => true,
     () => false,
   );

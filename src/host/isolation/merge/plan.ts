@@ -144,7 +144,8 @@ function nestedWarnings(site: Site, { checkout, nested }: Work): string[] {
 
 /** The operator's next commit would run these, and they may not expect a merge to bring any. */
 async function hookWarnings({ host }: Work, files: readonly FileChange[]): Promise<string[]> {
-  const setting = await host.git.maybe(["config", "--path", "core.hooksPath"]);
+  // The last value is our own, which turns hooks off.
+  const setting = (await host.git.fields(["config", "-z", "--path", "--get-all", "core.hooksPath"])).at(-2);
   const folder = setting && resolve(host.src, setting).replace(/\/_$/, "");
   const hooks = folder ? files.filter(({ path }) => isWithin(join(host.src, path), folder)) : [];
   return hooks

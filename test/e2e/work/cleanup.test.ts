@@ -1,0 +1,103 @@
+import { expect, test } from "bun:test";
+import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { sweepDiscarded } from "../../../src/host/isolation/discarded.ts";
+import { finalizeWork, purgeWork } from "../../../src/host/isolation/finalize.ts";
+import { readCheckouts } from "../../../src/host/isolation/records.ts";
+import { fetchScratch } from "../../../src/host/isolation/scratch.ts";
+import { workPath } from "../../../src/host/isolation/site.ts";
+import { ADD_SUBMODULE, WorkRig } from "../../support/work-rig.ts";
+
+const SCRATCH = "jackin/scratch/jk-k7p9m2xq-test";
+const commandsIn = (messages: string[]) =>
+  messages
+    .join("\n")
+    .match(/^ {2}git .*/gm)
+    .join("\n");
+const shelved = (rig: WorkRig) =>
+  readdirSync(`${rig.paths.root}/discarded`).map((name) => `${rig.paths.root}/discarded/${name}`);
+
+test("the printed commands bring every kind of discarded work back, for 30 days", async () => {
+  await using rig = await WorkRig.isolated(ADD_SUBMODULE);
+  await rig.agent(`git switch -qc side; save c side; git switch -q main; echo stashed > s; git stash -qu
+    echo staged > b; git add b; echo edited > b; echo new > n; echo inner > lib/code`);
+  await expect(purgeWork(rig.site, { force: false })).rejects.toMatchObject({
+    code: "unsaved-work",
+    detail: expect.stringContaining("branch side"),
+  });
+  const { folder } = rig;
+  await rig.host(commandsIn(await purgeWork(rig.site, { force: true })));
+  expect(existsSync(folder)).toBe(false);
+  expect(
+    await rig.host(`for f in side:c jackin-stash-0^3:s jackin-staged:b jackin-uncommitted:b jackin-uncommitted:n; do git show recovered/k7p9m2xq/$f; done
+      cd lib; git show "$(git branch --list '*uncommitted' --format='%(refname)'):code"`),
+  ).toBe("side\nstashed\nstaged\nedited\nnew\ninner");
+  expect(await rig.host(`git clone -q ${shelved(rig)[0]}/work.bundle ../copy 2>/dev/null; cat ../copy/n`)).toBe("new");
+  expect(await sweepDiscarded(rig.paths, Date.now() + 29 * 86_400_000)).toEqual([]);
+  expect(await sweepDiscarded(rig.paths, Date.now() + 31 * 86_400_000)).toHaveLength(1);
+  expect(shelved(rig)).toEqual([]);
+});
+
+test.each([
+  ["ask", undefined, 1],
+  ["ask", "junk", 1],
+  ["keep", '"discard"', 1],
+  ["ask", '"discard"', 0],
+  ["discard", undefined, 0],
+])("with policy %s and the answer %s, %d checkouts stay", async (policy, answer, kept) => {
+  await using rig = await WorkRig.isolated();
+  await rig.agent("touch c");
+  if (answer) writeFileSync(`${rig.site.folders.state}/exit-action.json`, answer);
+  expect((await finalizeWork(rig.site, policy)).kept).toHaveLength(kept);
+  expect(readCheckouts(rig.site)).toHaveLength(kept);
+});
+
+test.each([
+  ["no engine", (rig) => Object.assign(rig.site, { engine: undefined })],
+  ["a damaged record", (rig) => writeFileSync(workPath(rig.site, "records.json"), "{")],
+  ["a damaged repository", (rig) => rmSync(`${rig.folder}/.git/HEAD`)],
+])("with %s the work is kept, and a forced purge keeps the whole folder", async (_name, damage) => {
+  await using rig = await WorkRig.isolated();
+  await rig.agent("touch c");
+  damage(rig);
+  expect((await finalizeWork(rig.site, "ask")).kept[0].verdict.kind).toBe("unknown");
+  await purgeWork(rig.site, { force: true });
+  expect(existsSync(`${shelved(rig)[0]}/checkout/c`)).toBe(true);
+});
+
+test("a discard does not need the host's repository", async () => {
+  await using rig = await WorkRig.isolated("", "worktree");
+  await rig.agent("save c 1");
+  await rig.host("rm -rf .git");
+  await purgeWork(rig.site, { force: true });
+  expect(await rig.host(`git clone -q ${shelved(rig)[0]}/work.bundle ../copy; cat ../copy/c`)).toBe("1");
+});
+
+test("the scratch branch follows the checkout, saves nothing, and goes once the work is merged", async () => {
+  await using rig = await WorkRig.isolated("", "worktree");
+  await rig.agent("save c 1");
+  await fetchScratch(rig.site);
+  await rig.agent("git branch -m renamed; git commit -q --amend -m Amended");
+  expect((await finalizeWork(rig.site, "ask")).kept).toHaveLength(1);
+  expect(await rig.host(`git log -1 --format=%s ${SCRATCH}; git merge -q ${SCRATCH}`)).toBe("Amended");
+  expect((await finalizeWork(rig.site, "ask")).kept).toEqual([]);
+  expect(await rig.host("git branch")).toBe("* main");
+});
+
+test("the operator's commits on the scratch branch are never overwritten or deleted", async () => {
+  await using rig = await WorkRig.isolated("", "worktree");
+  await rig.agent("save c 1");
+  await fetchScratch(rig.site);
+  await rig.host(`git switch -q ${SCRATCH}; save mine 1; git switch -q main`);
+  await rig.agent("save d 2");
+  expect(await fetchScratch(rig.site)).toEqual([expect.stringContaining("has commits of yours")]);
+  await purgeWork(rig.site, { force: true });
+  expect(await rig.host(`git show ${SCRATCH}:mine`)).toBe("1");
+});
+
+test("a commit that fails fsck never reaches the host", async () => {
+  await using rig = await WorkRig.isolated("", "worktree");
+  const bad = await rig.agent(`tree=$(printf '040000 tree %s\\t.git\\n' $(git rev-parse HEAD^{tree}) | git mktree)
+    git update-ref HEAD $(git commit-tree $tree -p HEAD -m Bad); git rev-parse HEAD`);
+  expect(await fetchScratch(rig.site)).toEqual([expect.stringContaining("hasDotgit")]);
+  expect(await rig.host(`git cat-file -e ${bad} || git branch`)).toBe("* main");
+});
