@@ -1,0 +1,40 @@
+import { defineCommand } from "../src/shared/cli/command.ts";
+import { note } from "../src/shared/cli/output.ts";
+import { PrivateEngine } from "./engine/private-engine.ts";
+import { runScript, step } from "./lib/script.ts";
+import { ensureDebianPackages, TEST_PACKAGES } from "./tools.ts";
+
+const UNIT = ["--path-ignore-patterns=test/e2e/**"];
+const END_TO_END = ["test/e2e/"];
+
+async function timed(name: string, work: () => Promise<unknown>): Promise<void> {
+  const started = performance.now();
+  await work();
+  note(`${name}: ${Math.round((performance.now() - started) / 1000)} s`);
+}
+
+async function endToEnd(filters: string[]): Promise<void> {
+  const engine = new PrivateEngine();
+  const wasRunning = await engine.isRunning();
+  try {
+    await timed("build and engine", () => Promise.all([step(["scripts/build.ts"]), engine.up()]));
+    await timed("end-to-end tests", () => step(["test", "--parallel", ...filters]));
+  } finally {
+    if (!wasRunning) await engine.down();
+  }
+}
+
+await runScript(
+  "test",
+  "Lint, type-check and run every test, installing and starting what they need.",
+  defineCommand({
+    args: { only: { help: "`unit`, `e2e`, or a part of the paths of the test files to run" } },
+    examples: ["bun run test", "bun run test unit", "bun run test e2e/capsule"],
+    async run({ args: { only } }) {
+      if (!only) await timed("lint and types", () => step(["run", "lint"]));
+      await ensureDebianPackages(TEST_PACKAGES);
+      if (!only || only === "unit") await timed("unit tests", () => step(["test", "--parallel", ...UNIT]));
+      if (only !== "unit") await endToEnd(only ? [only] : END_TO_END);
+    },
+  }),
+);
