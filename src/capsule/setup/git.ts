@@ -44,6 +44,8 @@ export function gitConfig(env: Env, hasGh: boolean): string {
  * repository's hooks and makes pre-commit, lefthook and Git LFS fail to install theirs.
  */
 export function gitWithTrailers(git: string, dco: boolean): string {
+  // Unlike --signoff, a trailer is not repeated by an amend. The identity loses its date and time zone.
+  const signOff = `who=$(${shellQuote(git)} var GIT_COMMITTER_IDENT) && set -- "$@" --trailer "Signed-off-by: \${who% * *}"`;
   return `#!/bin/sh
 place=options
 for word do
@@ -55,7 +57,7 @@ for word do
     options:-*) ;;
     options:commit)
       place=rest
-      ${dco ? 'set -- "$@" --signoff' : ":"}
+      ${dco ? signOff : ":"}
       [ -z "$JACKIN_COAUTHOR" ] || set -- "$@" --trailer "Co-authored-by: $JACKIN_COAUTHOR"
       ;;
     options:*) place=rest ;;
