@@ -17,7 +17,7 @@ function table(head: readonly string[], rows: readonly (readonly string[])[]): s
 
 function keysOf(action: Action): string {
   const names = action.keysLabel ? [keyLabel(action)] : chordsOf(action).map(keyName);
-  return names.map((name) => `\`${name}\``).join(" or ");
+  return names.map((name) => `\`${name}\``).join(" or ") + (action.prefixOnly ? ", prefix only" : "");
 }
 
 export function withTables(page: string): string {

@@ -39,8 +39,6 @@ export interface TabsState {
 /** Tabs, splits, focus and zoom, over pane ids. It knows no pane and does no I/O. */
 export class Tabs {
   readonly changed = new Signal();
-  /** A tab's last pane has gone, and its codename will not be used again. */
-  readonly retired = new Signal<Tab>();
 
   constructor(
     readonly state: TabsState = {
@@ -147,7 +145,6 @@ export class Tabs {
     const index = state.list.indexOf(tab);
     state.list.splice(index, 1);
     if (index <= state.active) state.active = Math.max(0, state.active - 1);
-    this.retired.emit(tab);
     this.changed.emit();
   }
 }

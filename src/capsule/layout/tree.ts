@@ -32,7 +32,7 @@ export interface Arrangement {
 const LEAST = { x: 4, y: 2 } as const;
 
 export const axisOf = (direction: Direction): Axis => (direction === "left" || direction === "right" ? "x" : "y");
-export const isForward = (direction: Direction): boolean => direction === "right" || direction === "down";
+const isForward = (direction: Direction): boolean => direction === "right" || direction === "down";
 const lengthOf = (rect: Rect, axis: Axis): number => (axis === "x" ? rect.cols : rect.rows);
 
 export function panesOf(tree: Tree): number[] {

@@ -39,6 +39,8 @@ export interface Action {
   readonly group: string;
   /** Pressed after the prefix, or with Alt in the palette. The first is the one shown. */
   readonly keys?: readonly string[];
+  /** Its keys do not work in the palette, where a slip of the hand could press them. */
+  readonly prefixOnly?: boolean;
   /** How to show the keys, if not by the first one's name. */
   readonly keysLabel?: string;
   /** More words for the palette's filter. */

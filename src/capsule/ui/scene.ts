@@ -12,8 +12,8 @@ import { drawBottomRow, type Segment } from "./chrome/bottom-row.ts";
 import { drawDividers } from "./chrome/dividers.ts";
 import { highlight } from "./chrome/highlight.ts";
 import { drawTopRow, type Mark, type TabCell } from "./chrome/top-row.ts";
-import { tabStripMode } from "./input/modes.ts";
 import type { Mouse } from "./input/mouse.ts";
+import { tabStripMode } from "./input/navigation.ts";
 import type { Parts } from "./parts.ts";
 
 const SMALLEST: Size = { cols: 4, rows: 4 };

@@ -149,7 +149,10 @@ const step = fc.oneof(
     arbitrary: fc.record({ print: fc.array(fc.constantFrom(...OUTPUT), { maxLength: 9 }), pane: fc.nat() }),
   },
   { weight: 5, arbitrary: fc.record({ key: fc.constantFrom(...KEYS) }) },
-  { weight: 2, arbitrary: fc.record({ mouse: fc.constantFrom(0, 32, 35, 43, 64, 65), at: point }) },
+  {
+    weight: 2,
+    arbitrary: fc.record({ mouse: fc.constantFrom(0, 0, 32, 35, 43, 64, 65), at: point, release: fc.boolean() }),
+  },
   fc.record({ resize: size }),
   fc.record({ reattach: fc.boolean() }),
 );
@@ -163,9 +166,17 @@ test("after any mix of output, resize, split, zoom, dialog and reattach, the byt
       if ("print" in next && panes.length > 0) await rig.print(next.print.join(""), panes[next.pane % panes.length]);
       if ("key" in next) await rig.type(next.key);
       if ("mouse" in next) await rig.mouse(next.mouse, next.at);
+      if (next.release) await rig.mouse(0, next.at, "m");
       if ("resize" in next) await rig.resize(...next.resize);
       if ("reattach" in next) await rig.attach({ cols, rows, ...(next.reattach && { screen: rig.screen }) });
       expect(rig.screen.difference(rig.ui.display.grid)).toBeUndefined();
+      const pane = rig.pane && rig.ui.desk.view.panes.get(rig.pane);
+      const cursor = !rig.ui.dialogs.top && !rig.ui.modes.current && rig.screen.cursor;
+      if (cursor)
+        expect(cursor).toEqual({
+          x: pane.x + Math.min(rig.pane.cursor.x, pane.cols - 1),
+          y: pane.y + rig.pane.cursor.y,
+        });
       // What was composed from changed rows alone must be what composing everything gives.
       const drawn = rig.frames.length;
       rig.ui.display.invalidate();

@@ -83,3 +83,19 @@ test("all of a paste goes to the pane where it began, bracketed as that asked th
   piece("end", "\x1b[201~");
   expect([first.input, rig.pane.input]).toEqual(["\x1b[200~one two\x1b[201~", ""]);
 });
+
+test("a paste that a program does not read holds the client back only past 64 MiB", async () => {
+  const rig = await UiRig.start();
+  const drained = Promise.withResolvers();
+  const calls = [];
+  Object.assign(rig.pane, { write: () => false, drained: () => drained.promise });
+  Object.assign(rig.link, { pause: () => calls.push("pause"), resume: () => calls.push("resume") });
+  const data = { kind: "paste", phase: "data", raw: new Uint8Array(1024 * 1024) };
+  rig.ui.input({ ...data, phase: "start" });
+  for (let megabytes = 0; megabytes < 64; megabytes++) rig.ui.input(data);
+  expect(calls).toEqual([]);
+  rig.ui.input(data);
+  drained.resolve();
+  await rig.settle();
+  expect(calls).toEqual(["pause", "resume"]);
+});

@@ -86,7 +86,8 @@ test("the palette filters, shows keys that work, and goes back a level at a time
     await rig.type("\x1b");
   }
   await rig.choose("new tab");
-  await rig.type("\x1c");
+  await rig.type("\x1c", "\x1c", "\x1bx", "\x1b&", "\x1c");
+  expect(rig.ui.tabs.list).toHaveLength(1);
   expect([rig.ui.dialogs.top, rig.pane.input]).toEqual([undefined, ""]);
 });
 
@@ -188,7 +189,7 @@ test("a failed agent's last lines can still be read, even if it failed while det
 
 test("each action with a key does the same from the palette, by Alt there, and after the prefix", async () => {
   const listed = BUILT_IN_ACTIONS.filter(
-    ({ id, keys }) => keys[0].length === 1 && !["accept-copy", "redraw"].includes(id),
+    ({ id, keys, prefixOnly }) => keys[0].length === 1 && !prefixOnly && !["accept-copy", "redraw"].includes(id),
   );
   for (const { id, title, label, keys, listed: isListed } of listed) {
     const screens = new Set();

@@ -30,9 +30,9 @@ export function openPalette(ui: Parts): void {
       keywords: action.keywords,
       run: () => ui.run(action.id),
     }));
-  const shortcuts = ui.actions.flatMap((action) =>
-    chordsOf(action).map((key) => ({ key: inPalette(key), run: () => ui.run(action.id, key) })),
-  );
+  const shortcuts = ui.actions
+    .filter((action) => !action.prefixOnly)
+    .flatMap((action) => chordsOf(action).map((key) => ({ key: inPalette(key), run: () => ui.run(action.id, key) })));
   ui.dialogs.push(new List({ title: "Menu", items, shortcuts, escape: "close" }));
 }
 
@@ -48,7 +48,7 @@ export function openHelp(ui: Parts): void {
     ? `${menu}. Press ${keyName(prefix)} twice to send it to the pane; all other keys go there as they are.`
     : `${menu}; the keys below work while it is open. All other keys go to the pane.`;
   const groups = Map.groupBy(
-    ui.actions.filter((action) => action.keys),
+    ui.actions.filter((action) => shownKeys(action, prefix)),
     (action) => action.group,
   );
   const rows = [...groups].flatMap(([group, actions]) =>

@@ -21,7 +21,7 @@ export function inPalette(key: Chord): Chord {
 /** The keys to show for an action: after the prefix if there is one, else those that work in the palette. */
 export function shownKeys(action: Action, prefix: Keys["prefix"] | undefined): string {
   const [first] = chordsOf(action);
-  if (!first) return "";
+  if (!first || (action.prefixOnly && !prefix)) return "";
   if (prefix) return `${keyName(prefix)} ${keyLabel(action)}`;
   return action.keysLabel ? `Alt+${action.keysLabel}` : keyName(inPalette(first));
 }

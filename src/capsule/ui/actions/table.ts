@@ -1,6 +1,6 @@
 import { type Direction, neighbour } from "../../layout/tree.ts";
 import type { Pane } from "../../panes/pane.ts";
-import { DIRECTION_KEYS, DIRECTIONS, moveDivider, resizeMode, scrollMode } from "../input/modes.ts";
+import { DIRECTION_KEYS, DIRECTIONS, moveDivider, resizeMode, scrollMode } from "../input/navigation.ts";
 import { SearchMode } from "../input/search.ts";
 import type { Action, Parts } from "../parts.ts";
 import { askClose, askExit, openContainerInfo, openHelp, openPalette, pickTab, renameTab } from "./dialogs.ts";
@@ -74,10 +74,10 @@ export const BUILT_IN_ACTIONS: readonly Action[] = [
   { id: "resize-step", title: "Move the divider", group: "Panes", keys: DIRECTIONS.flatMap((way) => [`S-${way}`, `M-S-${way}`]),
     keysLabel: "Shift+arrow", listed: never,
     run: (ui, key) => { moveDivider(ui, key?.key as Direction); ui.modes.set(resizeMode(ui)); } },
-  { id: "kill-pane", title: "Close the pane without asking", group: "Panes", keys: ["x"], listed: never,
+  { id: "kill-pane", title: "Close the pane without asking", group: "Panes", keys: ["x"], prefixOnly: true, listed: never,
     run: onPane(({ desk }, pane) => desk.close([pane])) },
-  { id: "kill-tab", title: "Close the tab without asking", group: "Tabs", keys: ["&"], listed: never,
+  { id: "kill-tab", title: "Close the tab without asking", group: "Tabs", keys: ["&"], prefixOnly: true, listed: never,
     run: ({ desk }) => desk.tabs.active && desk.close(desk.panesOf(desk.tabs.active)) },
-  { id: "palette", title: "Menu", group: "Instance", keys: ["space", ":"], listed: never, run: openPalette },
+  { id: "palette", title: "Menu", group: "Instance", keys: ["space", ":"], prefixOnly: true, listed: never, run: openPalette },
   { id: "redraw", title: "Redraw the screen", group: "Instance", keys: ["r"], run: ({ display }) => display.redraw("repaint") },
 ];

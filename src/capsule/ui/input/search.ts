@@ -13,7 +13,7 @@ import { compare, type Position, type Range } from "../text/lines.ts";
 import { Query } from "../text/matches.ts";
 import type { Viewport } from "../viewport.ts";
 import type { Mode } from "./mode.ts";
-import { scrollMode } from "./modes.ts";
+import { scrollMode } from "./navigation.ts";
 
 /** A search gives the event loop back this often, so that a long history delays no key. */
 const SLICE_MS = 4;

@@ -10,20 +10,23 @@ type Span = readonly [from: number, to: number];
 
 /** How far a token may run each way from the pointer, in characters. */
 const REACH = 4096;
-const CLOSERS: Record<string, string> = { ")": "(", "]": "[", "}": "{", ">": "<" };
+const CLOSERS: Record<string, string> = { ")": "(", "]": "[", "}": "{" };
 const QUOTES = "\"'`“”‘’";
 // Box-drawing characters count as breaks, since agents draw frames right up against their text.
 const WORD = /[^\s|()[\]{}<>,;!\u2500-\u257f]+/g;
 
 function trimUrl(url: string): string {
+  const surplus = new Map(
+    Object.entries(CLOSERS).map(([closer, opener]) => [closer, url.split(closer).length - url.split(opener).length]),
+  );
   let end = url.length;
-  for (; ; end--) {
+  for (; end > 0; end--) {
     const last = url.charAt(end - 1);
-    const opener = CLOSERS[last];
-    const kept = url.slice(0, end);
-    const unbalanced = opener !== undefined && kept.split(last).length > kept.split(opener).length;
-    if (end === 0 || !(unbalanced || `${QUOTES}.,;:!?`.includes(last))) return kept;
+    const unmatched = surplus.get(last) ?? 0;
+    if (unmatched > 0) surplus.set(last, unmatched - 1);
+    else if (!`${QUOTES}.,;:!?`.includes(last)) break;
   }
+  return url.slice(0, end);
 }
 
 function urlAt(text: string, index: number): Span | undefined {
