@@ -4,5 +4,6 @@ export const SUITES: Record<string, () => Promise<{ default: Suite }>> = {
   flood: () => import("./mux/flood.ts"),
   latency: () => import("./mux/latency.ts"),
   footprint: () => import("./mux/footprint.ts"),
+  actions: () => import("./actions.ts"),
   startup: () => import("./startup.ts"),
 };
