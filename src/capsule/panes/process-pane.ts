@@ -86,7 +86,7 @@ export class ProcessPane extends Screen implements Pane {
   }
 
   write(input: Uint8Array | string): boolean {
-    return this.#pty.input.write(input);
+    return this.#pty.type(input);
   }
 
   drained(): Promise<void> {
@@ -101,8 +101,9 @@ export class ProcessPane extends Screen implements Pane {
   }
 
   override paint(grid: Grid, view: PaneView): void {
-    this.#applySize(true);
     super.paint(grid, view);
+    // A slow reflow follows the frame that shows the pane, so that the new layout appears at once.
+    if (this.#wanted && !this.#resting) this.#rest(1, true);
   }
 
   setFocused(focused: boolean): void {
@@ -141,7 +142,16 @@ export class ProcessPane extends Screen implements Pane {
 
   /** A program that keeps asking and never reads gets no more answers, which would pile up. */
   #report(text: Uint8Array | string): void {
-    if (!this.#pty.input.full) this.write(text);
+    if (!this.#pty.input.full) this.#pty.input.write(text);
+  }
+
+  #rest(ms: number, shown: boolean): void {
+    this.#resting = this.#clock.after(ms, () => {
+      this.#resting = undefined;
+      this.#applySize(shown);
+      // If the pane is in view, this brings the paint that applies the size.
+      if (this.#wanted && !this.exit) this.changed.emit();
+    });
   }
 
   #applySize(shown: boolean): void {
@@ -149,12 +159,7 @@ export class ProcessPane extends Screen implements Pane {
     if (!size || this.#resting || this.exit) return;
     if (!shown && size.cols !== this.cols && this.model.historyLength > QUICK_REFLOW_LINES) return;
     this.#wanted = undefined;
-    this.#resting = this.#clock.after(RESIZE_MS, () => {
-      this.#resting = undefined;
-      this.#applySize(false);
-      // If the pane is in view, this brings the paint that applies the size.
-      if (this.#wanted) this.changed.emit();
-    });
+    this.#rest(RESIZE_MS, false);
     this.setSize(size.cols, size.rows);
     this.#pty.device?.resize(size.cols, size.rows);
   }

@@ -65,6 +65,12 @@ export class Pty {
     return this.#device;
   }
 
+  /** Input from the operator, whose echo goes before floods in other panes. */
+  type(input: Uint8Array | string): boolean {
+    this.#channel.favour();
+    return this.input.write(input);
+  }
+
   /** Hangs up as a closed terminal window does, and kills what ignores that. */
   kill(): void {
     if (this.#exit || this.#cancelKill) return;

@@ -10,6 +10,11 @@ const SLICE_MS = 0.25;
 /** A pane that gave this much at once is flooding: it is visited by a timer, which costs less than a message a read. */
 const FLOOD_BYTES = 2048;
 const FLOOD_PAUSE_MS = 1;
+/**
+ * A flood keeps its program and the kernel busy, and a key then waits for a core. So for a moment after a key,
+ * other panes get this much a turn: 4 MB/s, which only a flood notices.
+ */
+const TYPING = { ms: 300, bytes: 8192, pauseMs: 2 };
 const RESTART_MS = 50;
 /** More than the kernel holds for a PTY. It ends the drain when a leftover process keeps writing. */
 const DRAIN_BYTES = 128 * 1024;
@@ -26,6 +31,8 @@ export interface Sink {
 export interface Channel {
   /** Asks for one `writable` call when the descriptor has room. */
   awaitRoom(): void;
+  /** The operator is typing here, so floods elsewhere give way. */
+  favour(): void;
   /** Delivers what is left to read, then ends. */
   drain(): void;
 }
@@ -39,6 +46,8 @@ export class Reader {
   readonly #sinks = new Map<number, Sink>();
   /** Slots with output left over, in the order of their turns. */
   readonly #backlog = new Set<number>();
+  readonly #paused = new Set<number>();
+  readonly #typing = { slot: 0, until: 0 };
   #scheduled = false;
   #thread = this.#start();
 
@@ -63,7 +72,11 @@ export class Reader {
     const change = (field: number, from: number, to: number): void => {
       if (this.#sinks.get(slot) === sink && Atomics.compareExchange(table, at + field, from, to) === from) this.#wake();
     };
-    return { awaitRoom: () => change(R.WANTS_ROOM, 0, 1), drain: () => change(R.STATE, R.OPEN, R.DRAINING) };
+    const favour = (): void => {
+      this.#typing.slot = slot;
+      this.#typing.until = performance.now() + TYPING.ms;
+    };
+    return { favour, awaitRoom: () => change(R.WANTS_ROOM, 0, 1), drain: () => change(R.STATE, R.OPEN, R.DRAINING) };
   }
 
   #start(): Worker {
@@ -88,7 +101,7 @@ export class Reader {
 
   #hear(slot: number): void {
     this.#sinks.get(slot)?.writable();
-    if (!this.#backlog.has(slot)) this.#serve(slot);
+    if (!this.#backlog.has(slot) && !this.#paused.has(slot)) this.#serve(slot);
   }
 
   #serve(slot: number): void {
@@ -99,23 +112,34 @@ export class Reader {
     const ended = Atomics.load(table, at + R.STATE) === R.ENDED;
     const tail = Atomics.load(table, at + R.TAIL);
     const waiting = (Atomics.load(table, at + R.HEAD) - tail) | 0;
+    const now = performance.now();
+    const givesWay = !ended && now < this.#typing.until && slot !== this.#typing.slot;
     let taken = 0;
     if (waiting > 0) {
       const offset = tail & (R.RING_BYTES - 1);
       const from = slot * R.RING_BYTES + offset;
-      const bytes = this.#rings.subarray(from, from + Math.min(waiting, R.RING_BYTES - offset));
-      taken = sink.output(bytes, performance.now() + SLICE_MS);
+      const length = Math.min(waiting, R.RING_BYTES - offset, givesWay ? TYPING.bytes : waiting);
+      taken = sink.output(this.#rings.subarray(from, from + length), now + SLICE_MS);
       Atomics.add(table, at + R.TAIL, taken);
       if (Atomics.exchange(table, at + R.STALLED, 0) === 1) this.#wake();
     }
-    if (taken < waiting) this.#defer(slot);
+    if (givesWay && waiting >= FLOOD_BYTES) this.#pause(slot, TYPING.pauseMs);
+    else if (taken < waiting) this.#defer(slot);
     else if (ended) this.#release(slot, sink);
-    else if (taken >= FLOOD_BYTES) setTimeout(() => this.#hear(slot), FLOOD_PAUSE_MS);
+    else if (taken >= FLOOD_BYTES) this.#pause(slot, FLOOD_PAUSE_MS);
     else {
       Atomics.store(table, at + R.WANTS_OUTPUT, 1);
       // Output that came before the flag was set brings no message.
       if (Atomics.load(table, at + R.HEAD) !== ((tail + taken) | 0)) this.#defer(slot);
     }
+  }
+
+  #pause(slot: number, ms: number): void {
+    this.#paused.add(slot);
+    setTimeout(() => {
+      this.#paused.delete(slot);
+      this.#serve(slot);
+    }, ms);
   }
 
   /** One slice for each turn of the event loop. */

@@ -178,6 +178,7 @@ test("a pane with a long history is reflowed when it is shown", async () => {
   clock.advance(1000);
   expect(pane.cols).toBe(80);
   pane.paint(new Grid(40, 20), { x: 0, y: 0, cols: 40, rows: 20 });
+  clock.advance(1);
   expect(pane.cols).toBe(40);
 });
 
