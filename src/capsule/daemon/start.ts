@@ -1,6 +1,6 @@
 import { AGENT_NAMES, AGENTS } from "../../shared/agents/registry.ts";
 import type { Clock } from "../../shared/clock.ts";
-import { toJackinError } from "../../shared/errors.ts";
+import { JackinError, toJackinError } from "../../shared/errors.ts";
 import type { LaunchConfig } from "../../shared/launch-config.ts";
 import { createSessions } from "../panes/supervisor.ts";
 import { isAgentCached } from "../setup/agent-command.ts";
@@ -34,7 +34,10 @@ export function startSubsystems({ config, places, clock, onEnding }: StartOption
     instance: { ...config, id: config.instanceId },
     agents: () => allowed.map((name) => ({ name, label: AGENTS[name].title, cached: isAgentCached(name) })),
   });
-  const openTab: OpenTab = (request, focus) => ui.openTab(spawnRequest(request), { focus });
+  const openTab: OpenTab = (request, focus) => {
+    if (lifecycle.isEnding) throw new JackinError("ending", "The capsule is ending, and starts no more sessions.");
+    return ui.openTab(spawnRequest(request), { focus });
+  };
   serveScreen({ clients, sessions, ui, openTab });
   serveSessions({ clients, sessions, ui, openTab, clock });
 

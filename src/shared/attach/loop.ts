@@ -1,6 +1,7 @@
 import type { Cancel, Clock } from "../clock.ts";
 import { codeOf } from "../errors.ts";
-import type { InputEvent, Reply } from "../input/events.ts";
+import type { InputEvent, KeyEvent, Reply } from "../input/events.ts";
+import { matchesKey } from "../input/keys.ts";
 import { readInput } from "../input/reader.ts";
 import type { Link } from "../protocol/link.ts";
 import { Attach, Goodbye, type Keys, Redraw, Resize } from "../protocol/messages/attach.ts";
@@ -16,6 +17,7 @@ import type { Tty } from "./tty.ts";
 const RESIZE_GAP_MS = 16;
 /** How long a leaving client waits for answers that would otherwise be typed into the shell. */
 const ANSWER_WAIT_MS = 250;
+const PULSE_TIMEOUT_MS = 5000;
 
 /** One attachment of a terminal to a daemon. It knows nothing of the process that it runs in. */
 export class AttachLoop implements AttachSession {
@@ -180,6 +182,15 @@ export class AttachLoop implements AttachSession {
     this.#unanswered = undefined;
   }
 
+  /** Detach is the daemon's to carry out, so a frozen one would hold the terminal for ever. Our own keys test for that. */
+  #checkPulse(event: KeyEvent): void {
+    const { palette, prefix } = this.keys;
+    if (!(palette && matchesKey(event, palette)) && !(prefix && matchesKey(event, prefix))) return;
+    greet(this.link, "attach", PULSE_TIMEOUT_MS).catch((error) => {
+      if (codeOf(error) === "timeout") this.end({ reason: "lost", message: "The capsule has stopped answering." });
+    });
+  }
+
   async #read(signal: AbortSignal): Promise<void> {
     const { link } = this;
     for await (const events of readInput({
@@ -190,10 +201,12 @@ export class AttachLoop implements AttachSession {
     })) {
       const batch: Uint8Array[] = [];
       const send = (): void => {
-        if (batch.length > 0) link.sendTerminal(Buffer.concat(batch.splice(0)));
+        if (batch.length > 0) link.sendTerminal(batch.length === 1 ? (batch[0] as Uint8Array) : Buffer.concat(batch));
+        batch.length = 0;
       };
       for (const event of events) {
         if (event.kind === "reply") this.#answered(event.reply);
+        if (event.kind === "key") this.#checkPulse(event);
         this.#effects.observe(event);
         if (this.#filters.length === 0 || (await this.#passes(event, send))) batch.push(event.raw);
       }

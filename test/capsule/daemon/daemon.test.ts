@@ -3,6 +3,7 @@ import { admitter } from "../../../src/capsule/daemon/admit.ts";
 import { Clients } from "../../../src/capsule/daemon/clients.ts";
 import { serveSessions } from "../../../src/capsule/daemon/control.ts";
 import { Lifecycle } from "../../../src/capsule/daemon/lifecycle.ts";
+import { spawnRequest } from "../../../src/capsule/daemon/open-tab.ts";
 import { Tabs } from "../../../src/capsule/layout/tabs.ts";
 import { detectCapabilities } from "../../../src/shared/attach/settings.ts";
 import { Goodbye } from "../../../src/shared/protocol/messages/attach.ts";
@@ -151,6 +152,12 @@ describe("the end", () => {
     await turn();
     expect(state.endings).toEqual([{ reason: "signal", message: "SIGINT" }]);
   });
+});
+
+test("a client's request carries a prompt, and only the variables that it may override", () => {
+  const program = { kind: "agent", agent: "codex", prompt: "hi" };
+  expect(spawnRequest({ program, env: { TZ: "UTC" } })).toMatchObject({ start: { prompt: "hi" }, env: { TZ: "UTC" } });
+  expect(() => spawnRequest({ program, env: { LD_PRELOAD: "x" } })).toThrow("may not set LD_PRELOAD");
 });
 
 describe("connections", () => {

@@ -1,11 +1,12 @@
 import { expect, test } from "bun:test";
 import { existsSync, statSync } from "node:fs";
+import { resolve } from "node:path";
 import { Readable, Writable } from "node:stream";
 import { greet } from "../../../src/shared/protocol/messages/hello.ts";
 import { ReadSession, SendText } from "../../../src/shared/protocol/messages/sessions.ts";
 import { linkOverStreams } from "../../../src/shared/protocol/node-stream.ts";
 import { startCapsule } from "../../support/capsule.ts";
-import { CAPSULE } from "../../support/sandbox.ts";
+import { CAPSULE, Sandbox } from "../../support/sandbox.ts";
 import { KEY } from "../../support/terminal.ts";
 import { until } from "../../support/wait.ts";
 
@@ -114,6 +115,23 @@ test("a signal is no clean exit, and a hang-up none at all", async () => {
   expect([await terminal.exited, await capsule.daemon.exited]).toEqual([1, 143]);
   expect(terminal.text()).toContain("stopped by SIGTERM");
   expect(await record(capsule)).toMatchObject({ reason: "signal", message: "SIGTERM" });
+});
+
+test("a fault in the daemon is logged, and ends no session", async () => {
+  await using sandbox = new Sandbox();
+  sandbox.env.JACKIN_RUN_DIR = sandbox.home;
+  // From source, since the compiled daemon loads no other code.
+  const fault = sandbox.write(
+    "fault.js",
+    `process.on("SIGALRM", () => { Promise.reject(Error("one")); throw Error("two"); });`,
+  );
+  const main = resolve(import.meta.dir, "../../../src/capsule/main.ts");
+  const daemon = sandbox.spawn([process.execPath, "--preload", fault, main, "daemon", "--", "sh", "-c", "read line"]);
+  await until(async () => (await sandbox.capsule(["status"])).code === 0, "the daemon");
+  daemon.kill("SIGALRM");
+  await sandbox.must([CAPSULE, "session", "send", "1", "done"]);
+  expect(await daemon.exited).toBe(0);
+  expect((await daemon.stderr.text()).match(/^internal error/gm)).toHaveLength(2);
 });
 
 test("a first tab that cannot start fails the daemon", async () => {

@@ -52,7 +52,7 @@ function rig({ extend = undefined, onAttach = () => ({}), answers = true } = {})
   );
   server.on(Resize, ({ cols }) => seen.sizes.push(cols));
   server.on(Redraw, () => seen.sizes.push("redraw"));
-  const loop = new AttachLoop(client, { palette: null, prefix: null }, tty, {}, clock);
+  const loop = new AttachLoop(client, { palette: chord("C-g"), prefix: null }, tty, {}, clock);
   const outcome = loop.run({ name: "test", extend });
   let marks = 0;
   const shown = async () => {
@@ -109,6 +109,20 @@ describe("the terminal is restored", () => {
     r.type("\x1b[?62c");
     expect(await r.outcome).toEqual({ reason: "ended" });
   });
+});
+
+test("the palette key frees the terminal from a capsule that has frozen, and from no other", async () => {
+  const r = rig();
+  r.type("\x07");
+  await r.typed("\x07");
+  await r.shown();
+  r.clock.advance(6000);
+  await r.shown();
+  r.server.handle(Hello, () => new Promise(() => {}));
+  r.type("a\x07");
+  await r.typed("a\x07");
+  r.clock.advance(5000);
+  expect(await r.outcome).toEqual({ reason: "lost", message: "The capsule has stopped answering." });
 });
 
 test("a burst of resizes sends its first and last size", async () => {
