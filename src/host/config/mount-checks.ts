@@ -47,14 +47,18 @@ export function sensitiveReason(src: string, paths: Paths): string | undefined {
   return undefined;
 }
 
-/** Fails on a missing source, and asks before sensitive ones. Without a terminal, those fail too. */
-export async function confirmMounts(mounts: readonly Mount[], paths: Paths): Promise<void> {
-  const missing = mounts.find(({ src }) => !existsSync(src));
-  if (missing) {
-    throw new JackinError("mount-missing", `${missing.src} does not exist, so it cannot be mounted.`, {
-      fix: "Create it, or correct the mount.",
+export function refuseIsolatedSecrets(mounts: readonly Mount[], paths: Paths): void {
+  for (const { src, isolation } of mounts) {
+    const reason = isolation === "shared" ? undefined : sensitiveReason(src, paths);
+    if (!reason) continue;
+    throw new JackinError("sensitive-mount", `${src} ${reason}, so it cannot be a ${isolation} mount.`, {
+      fix: "Mount a project's own repository instead.",
     });
   }
+}
+
+/** Asks before sensitive sources. Without a terminal, they fail. */
+export async function confirmSensitive(mounts: readonly Mount[], paths: Paths): Promise<void> {
   const detail = mounts
     .flatMap(({ src }) => {
       const reason = sensitiveReason(src, paths);
@@ -69,4 +73,16 @@ export async function confirmMounts(mounts: readonly Mount[], paths: Paths): Pro
     });
   }
   if (!(await confirm({ message: "Let the agent use this sensitive mount?", detail }))) throw cancelled();
+}
+
+/** Before a launch: every source exists, and the operator accepts the sensitive ones. */
+export async function confirmMounts(mounts: readonly Mount[], paths: Paths): Promise<void> {
+  const missing = mounts.find(({ src }) => !existsSync(src));
+  if (missing) {
+    throw new JackinError("mount-missing", `${missing.src} does not exist, so it cannot be mounted.`, {
+      fix: "Create it, or correct the mount.",
+    });
+  }
+  refuseIsolatedSecrets(mounts, paths);
+  await confirmSensitive(mounts, paths);
 }

@@ -21,7 +21,7 @@ import {
   wholeNumber,
 } from "./fields.ts";
 import { destinationProblem, ISOLATIONS, isWithin } from "./mounts.ts";
-import { ScopeSchema, SelectorSchema } from "./selector.ts";
+import { SelectorSchema, scopeOf } from "./selector.ts";
 import { likelyMeant, type Problem, type TomlFormat } from "./toml.ts";
 
 // To add a key, add its line here: its type, default, error messages and spelling hints all follow from it.
@@ -144,7 +144,7 @@ export const CONFIG_FORMAT: TomlFormat<ConfigFile> = {
   ignores,
   check: ({ docker }) =>
     Object.entries(docker.mounts)
-      .filter(([scope, entry]) => isScopeTable(entry) && !v.is(ScopeSchema, scope))
+      .filter(([scope, entry]) => isScopeTable(entry) && !scopeOf(scope))
       .map(([scope]) => ({ path: ["docker", "mounts", scope], message: "must be a role or namespace/*" })),
 };
 

@@ -30,8 +30,13 @@ export function parseRoleSelector(typed: string, { cwd, home }: Place): string {
   return selector;
 }
 
+export function parseScope(typed: string): string {
+  const scope = scopeOf(typed);
+  if (scope === undefined) throw usageError(`"${typed}" is not a scope.`, "Use a role, or namespace/* for several.");
+  return scope;
+}
+
 /** Which roles a global mount is for: one role, or `namespace/*`. */
-export const ScopeSchema = parsed(
-  (typed) => (/^[a-z0-9-]+\/\*$/.test(fold(typed)) ? fold(typed) : named(typed)),
-  "must be a role or namespace/*",
-);
+export function scopeOf(typed: string): string | undefined {
+  return /^[a-z0-9-]+\/\*$/.test(fold(typed)) ? fold(typed) : named(typed);
+}

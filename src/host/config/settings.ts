@@ -53,11 +53,15 @@ export function globalMounts({ docker, home }: Config): GlobalMount[] {
     .map((mount) => ({ ...mount, src: expandHome(mount.src, home), isolation: "shared" }));
 }
 
+/** The scopes that take in a role (or a narrower scope), widest first. */
+export function scopesOf(role: string | undefined): (string | undefined)[] {
+  return [undefined, ...(role?.includes("/") ? [`${role.split("/")[0]}/*`] : []), role];
+}
+
 /** Of mounts with one name, the role's own beats its namespace's, which beats the unscoped one. */
-export function globalMountsFor(config: Config, role: string): GlobalMount[] {
-  const scopes = [undefined, ...(role.includes("/") ? [`${role.split("/")[0]}/*`] : []), role];
+function globalMountsFor(config: Config, role: string): GlobalMount[] {
   const all = globalMounts(config);
-  const applicable = scopes.flatMap((scope) => all.filter((mount) => mount.scope === scope));
+  const applicable = scopesOf(role).flatMap((scope) => all.filter((mount) => mount.scope === scope));
   return [...new Map(applicable.map((mount) => [mount.name, mount])).values()];
 }
 

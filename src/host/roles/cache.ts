@@ -98,7 +98,7 @@ class RoleRepository {
       timeoutMs: FETCH_TIMEOUT_MS,
     });
     if (result.code === 0) return result.stdout.trim();
-    throw new JackinError("role-fetch", `The role could not be fetched from ${url}.`, {
+    throw new JackinError("role-fetch", `Git could not fetch ${url}.`, {
       detail: result.timedOut ? "Git did not finish within 5 minutes." : result.stderr.slice(-2000),
       fix: "Check the role's name, the branch and the network, and that `git clone` works on that address.",
     });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { JackinError } from "../../shared/errors.ts";
 import { readText } from "../../shared/files.ts";
 import { LACKED_AGENT } from "../config/schema.ts";
-import { decode, type Problem, problemsError, readToml, type Warn } from "../config/toml.ts";
+import { decode, type Problem, problemsError, readToml, type TomlFile, type Warn } from "../config/toml.ts";
 import { MANIFEST_FILE, MANIFEST_FORMAT, type RoleManifest } from "./manifest.ts";
 
 const MAX_FILES = 50_000;
@@ -22,7 +22,7 @@ function badRole(message: string, fix: string): JackinError {
 }
 
 /** The build context, in a fixed order. It holds only plain files, so that a build reads nothing outside it. */
-export function listFiles(folder: string): RoleFile[] {
+function listFiles(folder: string): RoleFile[] {
   const files: RoleFile[] = [];
   let bytes = 0;
   const visit = (parent: string): void => {
@@ -75,7 +75,7 @@ function fileProblems(folder: string, manifest: RoleManifest, files: readonly Ro
 export async function readRoleFolder(
   folder: string,
   warn: Warn,
-): Promise<{ manifest: RoleManifest; files: RoleFile[] }> {
+): Promise<{ file: TomlFile; manifest: RoleManifest; files: RoleFile[] }> {
   const path = join(folder, MANIFEST_FILE);
   const present =
     statSync(folder, { throwIfNoEntry: false })?.isDirectory() && lstatSync(path, { throwIfNoEntry: false });
@@ -91,5 +91,5 @@ export async function readRoleFolder(
   const manifest = await decode(file, MANIFEST_FORMAT, warn, { data, base: [] });
   const problems = fileProblems(folder, manifest, files);
   if (problems.length > 0) throw await problemsError(file, MANIFEST_FORMAT.code, problems);
-  return { manifest, files };
+  return { file, manifest, files };
 }
