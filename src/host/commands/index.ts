@@ -1,4 +1,7 @@
 import type { Program } from "../../shared/cli/run.ts";
+import { config } from "./config/index.ts";
+import { role } from "./role/index.ts";
+import { workspace } from "./workspace/index.ts";
 
 export const jackin: Program = {
   name: "jackin",
@@ -6,6 +9,10 @@ export const jackin: Program = {
   examples: ["jackin load", "jackin hardline"],
   onDebug: async () => (await import("../diagnostics/run-log.ts")).startDebugging(),
   commands: {
+    workspace,
+    config,
+    role,
+    doctor: { summary: "Check that this machine is ready", load: () => import("./doctor.ts") },
     "fetch-agent": {
       summary: "Fetch the latest release of an agent",
       hidden: true,

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { AGENT_NAMES, type AgentName } from "../../shared/agents/registry.ts";
+import { parseKey } from "../../shared/input/keys.ts";
 import { dockerEntries } from "./docker.ts";
 import { EnvMapSchema } from "./env-schema.ts";
 import {
@@ -62,6 +63,13 @@ const backend = v.optional(
   ),
 );
 
+const keyBinding = v.optional(
+  parsed(
+    (typed) => (/^(none|off)$/i.test(typed) || parseKey(typed) ? typed : undefined),
+    'must be a key such as "C-b", or "none"',
+  ),
+);
+
 const mountEntries = {
   src: hostPath,
   dst: v.pipe(
@@ -93,8 +101,8 @@ const ConfigSchema = table({
   runtime: section({ default_backend: backend }),
   /** Unset until the operator has been asked. */
   host_attach: v.optional(flag),
-  palette_key: v.optional(text),
-  prefix: v.optional(text),
+  palette_key: keyBinding,
+  prefix: keyBinding,
   escape_time: v.optional(wholeNumber(0, 5000)),
   /** Older files hold their workspaces; each is checked only when it is used. */
   workspaces: map(string, v.custom<Record<string, unknown>>(isTable, "must be a table")),
