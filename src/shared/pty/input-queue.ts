@@ -1,7 +1,6 @@
 /** Above this much queued input, writers are asked to wait. */
 const HIGH_WATER = 256 * 1024;
-/** The kernel takes about this much at a time, so small writes are merged up to it. */
-const BLOCK = 4096;
+const RESTING_BYTES = 4096;
 
 export interface InputPort {
   /** How many bytes were taken, which is 0 when there is no room. */
@@ -12,9 +11,11 @@ export interface InputPort {
 
 /** Input on its way to a program, in order, without ever blocking. */
 export class InputQueue {
-  #chunks: Uint8Array[] = [];
+  #buffer = new Uint8Array(RESTING_BYTES);
+  #start = 0;
   #size = 0;
   #closed = false;
+  #gathering = false;
   #drained: PromiseWithResolvers<void> | undefined;
 
   constructor(private readonly port: InputPort) {}
@@ -25,31 +26,36 @@ export class InputQueue {
 
   write(input: Uint8Array | string): boolean {
     if (this.#closed || input.length === 0) return !this.full;
-    // Copied, since the caller may reuse its buffer.
-    const bytes = typeof input === "string" ? Buffer.from(input) : new Uint8Array(input);
-    const last = this.#chunks.at(-1);
-    this.#size += bytes.length;
-    if (last && last.length + bytes.length <= BLOCK) this.#chunks.splice(-1, 1, Buffer.concat([last, bytes]));
-    else this.#chunks.push(bytes);
-    if (!last) this.flush();
+    const bytes = typeof input === "string" ? Buffer.from(input) : input;
+    const idle = this.#size === 0;
+    this.#append(bytes);
+    if (idle && !this.#gathering) {
+      // A key goes at once. An unbracketed paste is many keys in one turn, and the rest of them share a write.
+      this.flush();
+      this.#gathering = true;
+      queueMicrotask(this.#gathered);
+    }
     return !this.full;
   }
 
+  readonly #gathered = (): void => {
+    this.#gathering = false;
+    this.flush();
+  };
+
   flush(): void {
-    for (let chunk = this.#chunks[0]; chunk; chunk = this.#chunks[0]) {
-      const taken = this.port.write(chunk);
-      if (taken === "failed") {
-        this.close();
-        return;
-      }
-      this.#size -= taken;
-      if (taken < chunk.length) {
-        this.#chunks[0] = chunk.subarray(taken);
-        this.port.awaitRoom();
-        return;
-      }
-      this.#chunks.shift();
+    if (this.#size > 0) {
+      const taken = this.port.write(this.#buffer.subarray(this.#start, this.#start + this.#size));
+      if (taken === "failed") this.#closed = true;
+      else this.#start += taken;
+      this.#size = taken === "failed" ? 0 : this.#size - taken;
     }
+    if (this.#size > 0) {
+      this.port.awaitRoom();
+      return;
+    }
+    this.#start = 0;
+    if (this.#buffer.length > RESTING_BYTES) this.#buffer = new Uint8Array(RESTING_BYTES);
     this.#drained?.resolve();
     this.#drained = undefined;
   }
@@ -63,8 +69,19 @@ export class InputQueue {
   /** Drops what is queued and all later input, and releases those who wait. */
   close(): void {
     this.#closed = true;
-    this.#chunks = [];
     this.#size = 0;
     this.flush();
+  }
+
+  #append(bytes: Uint8Array): void {
+    const size = this.#size + bytes.length;
+    if (this.#start + size > this.#buffer.length) {
+      const larger = new Uint8Array(Math.max(RESTING_BYTES, size + this.#size));
+      larger.set(this.#buffer.subarray(this.#start, this.#start + this.#size));
+      this.#buffer = larger;
+      this.#start = 0;
+    }
+    this.#buffer.set(bytes, this.#start + this.#size);
+    this.#size = size;
   }
 }

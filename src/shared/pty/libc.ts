@@ -1,5 +1,4 @@
 import { dlopen, type Pointer, ptr, read } from "bun:ffi";
-import { getSystemErrorName } from "node:util";
 
 /** The glibc calls behind panes. The constants here are the same on x64 and arm64. */
 export const libc = dlopen("libc.so.6", {
@@ -24,8 +23,7 @@ export function errno(): number {
 }
 
 export function systemError(call: string, number = errno()): Error {
-  const error = new Error(`${call}: ${libc.strerror(number)}`);
-  return Object.assign(error, { code: getSystemErrorName(-number) });
+  return new Error(`${call}: ${libc.strerror(number)}`);
 }
 
 /** The result of a call that gives -1 and sets errno on failure. */

@@ -1,5 +1,3 @@
-import { Worker } from "node:worker_threads";
-import { messageOf } from "../errors.ts";
 import { trace } from "../trace.ts";
 import { workerUrl } from "../worker.ts";
 import { checked, libc, O_CLOEXEC, O_NONBLOCK } from "./libc.ts";
@@ -7,14 +5,11 @@ import * as R from "./rings.ts";
 
 /** Output is parsed for this long at a time, so that keys and timers never wait longer. */
 const SLICE_MS = 0.25;
-/** A pane that gave this much at once is flooding: it is visited by a timer, which costs less than a message a read. */
-const FLOOD_BYTES = 2048;
-const FLOOD_PAUSE_MS = 1;
 /**
  * A flood keeps its program and the kernel busy, and a key then waits for a core. So for a moment after a key,
  * other panes get this much a turn: 4 MB/s, which only a flood notices.
  */
-const TYPING = { ms: 300, bytes: 8192, pauseMs: 2 };
+const TYPING = { ms: 300, bytes: 8192, pauseMs: 2, floodBytes: 2048 };
 const RESTART_MS = 50;
 /** More than the kernel holds for a PTY. It ends the drain when a leftover process keeps writing. */
 const DRAIN_BYTES = 128 * 1024;
@@ -80,11 +75,11 @@ export class Reader {
   }
 
   #start(): Worker {
-    const workerData: R.ReaderStart = { memory: this.#memory, wakeFd: this.#wakeFd };
-    const thread = new Worker(new URL(workerUrl("shared/pty/reader.worker")), { workerData });
-    thread.on("message", (slot: number) => this.#hear(slot));
-    thread.on("error", (error) => trace(() => ({ kind: "pty", summary: `The reader failed: ${messageOf(error)}` })));
-    thread.on("exit", () => setTimeout(() => this.#restart(), RESTART_MS));
+    const thread = new Worker(workerUrl("shared/pty/reader.worker"));
+    thread.onmessage = ({ data: slot }) => this.#hear(slot);
+    thread.onerror = ({ message }) => trace(() => ({ kind: "pty", summary: `The reader failed: ${message}` }));
+    thread.addEventListener("close", () => setTimeout(() => this.#restart(), RESTART_MS));
+    thread.postMessage({ memory: this.#memory, wakeFd: this.#wakeFd } satisfies R.ReaderStart);
     if (this.#sinks.size === 0) thread.unref();
     return thread;
   }
@@ -123,10 +118,9 @@ export class Reader {
       Atomics.add(table, at + R.TAIL, taken);
       if (Atomics.exchange(table, at + R.STALLED, 0) === 1) this.#wake();
     }
-    if (givesWay && waiting >= FLOOD_BYTES) this.#pause(slot, TYPING.pauseMs);
+    if (givesWay && waiting >= TYPING.floodBytes) this.#pause(slot);
     else if (taken < waiting) this.#defer(slot);
     else if (ended) this.#release(slot, sink);
-    else if (taken >= FLOOD_BYTES) this.#pause(slot, FLOOD_PAUSE_MS);
     else {
       Atomics.store(table, at + R.WANTS_OUTPUT, 1);
       // Output that came before the flag was set brings no message.
@@ -134,12 +128,12 @@ export class Reader {
     }
   }
 
-  #pause(slot: number, ms: number): void {
+  #pause(slot: number): void {
     this.#paused.add(slot);
     setTimeout(() => {
       this.#paused.delete(slot);
       this.#serve(slot);
-    }, ms);
+    }, TYPING.pauseMs);
   }
 
   /** One slice for each turn of the event loop. */

@@ -1,5 +1,4 @@
 import { type Pointer, ptr } from "bun:ffi";
-import { parentPort, workerData } from "node:worker_threads";
 import { EBADF, EIO, errno, libc } from "./libc.ts";
 import * as R from "./rings.ts";
 
@@ -8,7 +7,11 @@ const POLLOUT = 4;
 /** A PTY gives at most 4 KiB a read; after this many, the other panes get their turn. */
 const READS_PER_TURN = 4;
 
-const { memory, wakeFd } = workerData as R.ReaderStart;
+declare const self: Worker;
+
+const { memory, wakeFd } = await new Promise<R.ReaderStart>((resolve) => {
+  self.onmessage = ({ data }) => resolve(data);
+});
 const table = new Int32Array(memory, 0, R.SLOTS * R.FIELDS);
 const rings = ptr(new Uint8Array(memory)) + R.TABLE_BYTES;
 // struct pollfd: the descriptor, then the wanted and the returned events as 16 bits each.
@@ -17,7 +20,7 @@ const polledSlots = new Int32Array(R.SLOTS + 1);
 const counter = new Uint8Array(8);
 
 function tell(slot: number): void {
-  parentPort?.postMessage(slot);
+  postMessage(slot);
 }
 
 function room(at: number): number {

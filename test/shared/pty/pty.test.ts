@@ -79,3 +79,16 @@ test("PTY write failure: the queue is dropped, waiting writers are released and 
   expect(queue.write("more")).toBe(true);
   expect(tried).toEqual(["abcd", "cdef"]);
 });
+
+test("a key is written at once, and the keys behind it in the same turn share a write", async () => {
+  const writes: string[] = [];
+  const queue = new InputQueue({
+    write: (bytes) => writes.push(Buffer.from(bytes).toString()) && bytes.length,
+    awaitRoom() {},
+  });
+  const keys = "0123456789".repeat(2000);
+  for (const key of keys) queue.write(key);
+  expect(writes).toEqual(["0"]);
+  await queue.drained();
+  expect(writes).toEqual(["0", keys.slice(1)]);
+});
