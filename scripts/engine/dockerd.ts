@@ -108,7 +108,7 @@ export class Dockerd {
   async #get(path: string): Promise<number | undefined> {
     const options = { unix: `${this.#run}/docker.sock`, signal: AbortSignal.timeout(30_000), keepalive: false };
     const response = await fetch(`http://engine${path}`, options).catch(() => undefined);
-    await response?.bytes();
+    await response?.text();
     return response?.status;
   }
 }

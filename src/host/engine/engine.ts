@@ -101,8 +101,6 @@ export interface Output {
 export interface CollectOptions {
   /** Default 64 MB; more is an `output-too-large` error. */
   maxBytes?: number;
-  /** Takes stdout instead, with no limit. Reading waits for the promise that it returns. */
-  onStdout?: (chunk: Buffer) => unknown;
   stdin?: string | Uint8Array;
   signal?: AbortSignal;
 }

@@ -116,10 +116,6 @@ export async function collect({ stdio, stderr }: Streams, options: CollectOption
   const errorsEnded = new Promise((resolve) => stderr.on("end", resolve));
   if (options.stdin !== undefined) stdio.end(options.stdin);
   for await (const chunk of stdio as AsyncIterable<Buffer>) {
-    if (options.onStdout) {
-      await options.onStdout(chunk);
-      continue;
-    }
     size += chunk.length;
     if (size > limit) throw new JackinError("output-too-large", `A container printed more than ${limit} bytes.`);
     chunks.push(chunk);
