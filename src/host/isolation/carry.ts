@@ -3,7 +3,6 @@ import { dirname, join } from "node:path";
 import { JackinError } from "../../shared/errors.ts";
 import { readText } from "../../shared/files.ts";
 import { cleanLine } from "../../shared/text.ts";
-import { configOf } from "../../shared/work/git.ts";
 import { inspectUntrusted, isPlainFolder, readUntrusted, unlinkUntrusted, writeUntrusted } from "../untrusted/files.ts";
 import { submodulesOf } from "./clone.ts";
 import type { HostRepository } from "./host-repository.ts";
@@ -13,7 +12,7 @@ const MAX_COPIED_BYTES = 2 ** 30;
 /** Changed, deleted and untracked files, submodules' included. */
 export async function listEdits(repository: HostRepository): Promise<string[]> {
   // `status` runs filters, and an agent with a shared mount of this repository may have configured one.
-  const drivers = [...(await configOf(repository.git)).keys()].filter((key) => key.startsWith("filter."));
+  const drivers = [...(await repository.config()).keys()].filter((key) => key.startsWith("filter."));
   const off = drivers.flatMap((key, at) => [
     [`GIT_CONFIG_KEY_${at}`, key],
     [`GIT_CONFIG_VALUE_${at}`, ""],
@@ -35,9 +34,13 @@ export async function listIgnored({ git }: HostRepository, globs: readonly strin
 }
 
 /** What the operator ignores outside `.gitignore`, so that a checkout neither commits nor reports such files. */
-export async function hostExcludes({ git, commonDir }: HostRepository, userHome: string): Promise<string> {
+export async function hostExcludes({ git, commonDir, config }: HostRepository, userHome: string): Promise<string> {
   const usual = join(process.env.XDG_CONFIG_HOME || join(userHome, ".config"), "git/ignore");
-  const global = (await git.maybe(["config", "--global", "--includes", "--path", "core.excludesFile"])) ?? usual;
+  // Not the repository's setting, with which an agent could have any host file copied.
+  const named =
+    (await config()).has("core.excludesfile") &&
+    (await git.maybe(["config", "--global", "--includes", "--path", "core.excludesFile"]));
+  const global = named || usual;
   const local = readUntrusted(commonDir, "info/exclude", 2 ** 20);
   return `${readText(global) ?? ""}\n${local ?? ""}\n`;
 }

@@ -7,7 +7,7 @@ import type { Stage } from "../cockpit/progress.ts";
 import { select } from "../terminal/prompts.ts";
 import { removeTree } from "../untrusted/files.ts";
 import { copyFiles, hostExcludes, listEdits, listIgnored } from "./carry.ts";
-import { refuseLfs, type Source } from "./checks.ts";
+import { refuseLfs, type Source, sharedPaths } from "./checks.ts";
 import { cloneRepository, cloneSubmodules, draftGit } from "./clone.ts";
 import { type Checkout, updateRecords } from "./records.ts";
 import { nameFor, type OperatorMount, type Site, scratchBranch, workPath } from "./site.ts";
@@ -97,6 +97,7 @@ export async function createCheckout(
       fetched: null,
     };
     await updateRecords(site, ({ checkouts }) => ({
+      shared: sharedPaths(request.mounts),
       checkouts: [...checkouts.filter((other) => other.dst !== dst), checkout],
     }));
     mkdirSync(dirname(folder), { recursive: true });

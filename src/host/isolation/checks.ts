@@ -1,10 +1,16 @@
 import { JackinError } from "../../shared/errors.ts";
 import { cleanLine } from "../../shared/text.ts";
+import { Git } from "../../shared/work/git.ts";
 import { isWithin } from "../../shared/work/paths.ts";
 import { type HostRepository, openRepository, refuseMidOperation } from "./host-repository.ts";
 import type { OperatorMount } from "./site.ts";
 
 export const isIsolated = (mount: OperatorMount): boolean => mount.isolation !== "shared";
+
+/** Where the container can write to the host. */
+export function sharedPaths(mounts: readonly OperatorMount[]): string[] {
+  return mounts.filter((mount) => !isIsolated(mount) && !mount.readonly).map(({ dst }) => dst);
+}
 
 function refusal(src: string, reason: string, fix: string): JackinError {
   return new JackinError("cannot-isolate", `Cannot isolate ${src}: ${reason}.`, { fix });
@@ -33,7 +39,10 @@ export interface Source extends HostRepository {
 }
 
 export async function openSource(src: string, signal?: AbortSignal): Promise<Source> {
-  const repository = await openRepository(src, signal);
+  const [repository, position] = await Promise.all([
+    openRepository(src, signal),
+    new Git(src, { signal }).maybe(["rev-parse", "HEAD^{commit}", "--symbolic-full-name", "HEAD", "--"]),
+  ]);
   if (!repository) {
     throw refusal(
       src,
@@ -42,12 +51,9 @@ export async function openSource(src: string, signal?: AbortSignal): Promise<Sou
     );
   }
   refuseMidOperation(repository);
-  const [head, ref] = await Promise.all([
-    repository.git.maybe(["rev-parse", "--quiet", "--verify", "HEAD^{commit}"]),
-    repository.git.maybe(["symbolic-ref", "--quiet", "HEAD"]),
-  ]);
+  const [head, ref = ""] = position?.split("\n") ?? [];
   if (!head) throw refusal(src, "it has no commits", "Make a first commit, or mount it shared.");
-  return { ...repository, head, branch: ref?.replace(/^refs\/heads\//, "") ?? null };
+  return { ...repository, head, branch: /^refs\/heads\/(.+)/.exec(ref)?.[1] ?? null };
 }
 
 export async function refuseLfs({ src, git }: HostRepository): Promise<void> {

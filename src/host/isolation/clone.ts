@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { configOf, type Git, UNCONFIGURED } from "../../shared/work/git.ts";
+import { type Git, UNCONFIGURED } from "../../shared/work/git.ts";
 import { isPlainFolder } from "../untrusted/files.ts";
 import { refuseLfs } from "./checks.ts";
 import { type HostRepository, openBelow } from "./host-repository.ts";
@@ -13,8 +13,9 @@ export function containerOrigin(url: string, src: string): string {
   return url.replace(/^(https?:\/\/)[^/]*@/i, "$1").replace(/^([a-z+]+:\/\/[^/:@]*):[^/]*@/i, "$1@");
 }
 
-async function remoteConfig({ git, src }: HostRepository, branch: string | null): Promise<string> {
-  const config = await configOf(git);
+async function remoteConfig(source: HostRepository, branch: string | null): Promise<string> {
+  const { git, src } = source;
+  const config = await source.config();
   // `get-url` expands the operator's `insteadOf` aliases, which the container does not have.
   const url = config.has("remote.origin.url") && (await git.text(["remote", "get-url", "origin"]));
   if (!url) return "";

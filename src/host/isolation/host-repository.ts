@@ -1,20 +1,27 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { JackinError } from "../../shared/errors.ts";
-import { Git, type Layout, layoutOf } from "../../shared/work/git.ts";
+import { configOf, Git, type Layout, layoutOf } from "../../shared/work/git.ts";
 import { isPlainFolder } from "../untrusted/files.ts";
 
 /** One of the operator's own repositories. */
 export interface HostRepository extends Layout {
   src: string;
   git: Git;
+  /** Read once. */
+  config(): Promise<ReadonlyMap<string, string>>;
 }
 
 /** Nothing if `src` is gone or is not the root of a repository. */
 export async function openRepository(src: string, signal?: AbortSignal): Promise<HostRepository | undefined> {
   if (!existsSync(join(src, ".git"))) return undefined;
   const git = new Git(src, { signal });
-  return { src, git, ...(await layoutOf(git)) };
+  let read: ReturnType<typeof configOf> | undefined;
+  const config = (): ReturnType<typeof configOf> => {
+    read ??= configOf(git);
+    return read;
+  };
+  return { src, git, config, ...(await layoutOf(git)) };
 }
 
 /** The operator's own repository at a path that a container reported: the root for none, else a submodule. */

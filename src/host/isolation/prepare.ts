@@ -6,10 +6,10 @@ import type { Additions } from "../engine/additions.ts";
 import type { Mount } from "../engine/spec.ts";
 import { unlinkUntrusted } from "../untrusted/files.ts";
 import { createCheckout, type MountRequest } from "./checkout.ts";
-import { checkLayout, isIsolated, openSource, refuseTwins } from "./checks.ts";
+import { checkLayout, isIsolated, openSource, refuseTwins, sharedPaths } from "./checks.ts";
 import { shareMount } from "./narrow.ts";
 import { amendCheckout, type Checkout, planMount, readCheckouts, updateRecords } from "./records.ts";
-import { isFirstShare, startWatch } from "./review/watch.ts";
+import { assertReviewed, isFirstShare, startWatch } from "./review/watch.ts";
 import type { OperatorMount, Site } from "./site.ts";
 
 /** A checkout belongs to one source and mode for life, though the source may move. */
@@ -33,13 +33,15 @@ async function isolate(site: Site, request: MountRequest, stage: Stage): Promise
     else if (isIsolated(mount)) missing.push(mount);
   }
   if (!request.mounts.some(isIsolated)) return [];
+  // These could make the clone one of another repository on the host.
+  for (const { src } of missing)
+    assertReviewed(site.paths, src, ({ role, path }) => role === "commondir" || role === "head" || path === ".git");
   const sources = await Promise.all(
     missing.map(async (mount) => [mount, await openSource(mount.src, stage.signal)] as const),
   );
   refuseTwins(sources);
   for (const [mount, source] of sources) await createCheckout(site, mount, source, request, stage);
-  const shared = request.mounts.filter((mount) => !isIsolated(mount) && !mount.readonly).map(({ dst }) => dst);
-  await updateRecords(site, () => ({ shared }));
+  if (missing.length === 0) await updateRecords(site, () => ({ shared: sharedPaths(request.mounts) }));
   // An answer given at an earlier exit must not decide the next.
   unlinkUntrusted(site.folders.state, EXIT_ACTION_FILE);
   const mounted = readCheckouts(site).filter(({ dst }) => request.mounts.some((mount) => mount.dst === dst));
@@ -52,20 +54,19 @@ async function share(site: Site, all: readonly OperatorMount[], stage: Stage): P
   for (const mount of all.filter((each) => !isIsolated(each))) {
     const {
       mounts: [own, ...narrowing],
-      writable,
+      writable: roots,
     } = shareMount(site, mount, all);
     if (own) binds.set(own.target, own);
     covers.push(...narrowing);
-    for (const root of writable) await startWatch(site.paths, root, site.id, (text) => stage.warn(text));
+    for (const root of roots) await startWatch(site.paths, root, site.id, (text) => stage.warn(text));
   }
   const operators = new Set(all.map(({ dst }) => dst));
   for (const cover of covers.filter(({ target }) => !operators.has(target))) {
     // A repository and its worktree may both be mounted, and then the worktree's registration must be writable.
     if (!binds.has(cover.target) || (cover.kind === "bind" && !cover.readonly)) binds.set(cover.target, cover);
   }
-  const project =
-    all.find((mount) => !isIsolated(mount) && !mount.readonly && existsSync(`${mount.src}/.git`)) ??
-    all.find((mount) => !isIsolated(mount) && !mount.readonly);
+  const writable = all.filter((mount) => !isIsolated(mount) && !mount.readonly);
+  const project = writable.find(({ src }) => existsSync(`${src}/.git`)) ?? writable[0];
   if (project && !all.some(isIsolated) && isFirstShare(site.paths, project.src)) {
     stage.notice(
       `${project.src} is shared: the agent can change any file in it, including scripts that you later run on this machine. \`jackin load --isolate\` gives it a private clone instead.`,

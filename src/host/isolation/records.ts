@@ -46,7 +46,10 @@ export function updateRecords(site: Site, change: (records: Records) => Partial<
     const records = { ...before, ...change(before) };
     writeStored(workPath(site, "records.json"), FORMAT, records);
     mkdirSync(workPath(site, "plan"), { recursive: true, mode: 0o755 });
-    writeStored(workPath(site, "plan", PLAN_FILE), PLAN_FORMAT, v.parse(PLAN_FORMAT.schema, records), { mode: 0o644 });
+    writeStored(workPath(site, "plan", PLAN_FILE), PLAN_FORMAT, v.parse(PLAN_FORMAT.schema, records), {
+      mode: 0o644,
+      durable: false,
+    });
   });
 }
 

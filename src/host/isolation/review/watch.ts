@@ -107,7 +107,7 @@ export function isFirstShare(paths: Paths, root: string): boolean {
 }
 
 /** Throws if Git, run in `src` with the repository's own settings, might run something that an agent put there. */
-export function assertReviewed(paths: Paths, src: string): void {
+export function assertReviewed(paths: Paths, src: string, matters: (fact: Fact) => boolean = () => true): void {
   const tree = realpathSync(src);
   const places = [tree, followGitFile(tree)?.commonDir ?? tree];
   const related = (path: string): boolean => places.some((place) => isWithin(path, place) || isWithin(place, path));
@@ -116,7 +116,7 @@ export function assertReviewed(paths: Paths, src: string): void {
     .flatMap((watch) =>
       findingsOf(
         watch.root,
-        changesIn(paths, watch).filter(({ now }) => related(join(watch.root, now.path))),
+        changesIn(paths, watch).filter(({ now }) => matters(now) && related(join(watch.root, now.path))),
       ),
     );
   if (findings.length === 0) return;
