@@ -77,3 +77,8 @@ export class WorkRig extends Sandbox {
 /** Adds the submodule `lib`. */
 export const ADD_SUBMODULE = `git init -q ../lib; (cd ../lib; save code one)
 git -c protocol.file.allow=always submodule -q add "$PWD/../lib" lib; git commit -qm Submodule`;
+
+/** What must work inside in every mode. The last line is what husky's install does. */
+export const EVERYDAY_GIT = `git init -q --bare /tmp/remote.git; git remote add up /tmp/remote.git
+git switch -qc feature; save feature.txt 1; git push -qu up feature; git branch -m renamed
+mkdir -p .husky/_; echo '*' > .husky/_/.gitignore; git config core.hooksPath .husky/_`;

@@ -67,6 +67,14 @@ test("reports each kind of plant once, and undoes it without losing harmless set
   ).toBe(`less\nmine\nlint\npick 1 a\n${rig.project}`);
 });
 
+test("a hooks path of the global config is watched, also through a folder that becomes a link", async () => {
+  await using rig = await watched("git config --global core.hooksPath tools/git/hooks");
+  await rig.host("mkdir -p tools/git/hooks; touch tools/git/hooks/pre-push");
+  expect(rig.found()).toEqual([expect.stringContaining("pre-push: is a new hook")]);
+  await rig.host("mv tools other; ln -s other tools");
+  expect(rig.found()).toEqual(["tools: is now a link to other"]);
+});
+
 test("everyday Git reports nothing", async () => {
   await using rig = await watched();
   await rig.host(`git init -q --bare ../r; git remote add origin ../r; git switch -qc f; save c 1; git push -qu origin f; git branch -m g

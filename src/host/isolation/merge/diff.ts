@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { cleanLine } from "../../../shared/text.ts";
+import { cleanLine, count } from "../../../shared/text.ts";
 import { type Git, revisions, Shadow } from "../../../shared/work/git.ts";
 import { takeObjects } from "../host-repository.ts";
 import type { WorkSite } from "../site.ts";
@@ -68,4 +68,10 @@ async function diffOne(work: Work, withPatch: boolean): Promise<MountDiff> {
 /** Each isolated mount's working tree against the commit that it started on. The host's repository is only read. */
 export async function diffWork(site: WorkSite, { patch }: { patch: boolean }): Promise<MountDiff[]> {
   return Promise.all((await fetchWork(site)).map((work) => diffOne(work, patch)));
+}
+
+/** "2 files changed, +10 -3". */
+export function describeChanges(files: readonly FileChange[]): string {
+  const total = (side: "added" | "deleted"): number => files.reduce((sum, file) => sum + (file[side] ?? 0), 0);
+  return `${count(files.length, "file")} changed, +${total("added")} -${total("deleted")}`;
 }

@@ -4,7 +4,7 @@ import { type Git, revisions } from "../../../shared/work/git.ts";
 import { takeObjects } from "../host-repository.ts";
 import { amendCheckout } from "../records.ts";
 import type { Site, WorkSite } from "../site.ts";
-import type { FileChange } from "./diff.ts";
+import { describeChanges, type FileChange } from "./diff.ts";
 import { isAncestor, type MergeOptions, type MergePlan, planMerge } from "./plan.ts";
 import { fetchWork } from "./work.ts";
 
@@ -155,4 +155,15 @@ export async function mergeWork(site: WorkSite, options: MergeOptions): Promise<
   const results: MergeResult[] = [];
   for (const [plan, made] of ready) results.push(await apply(site, plan, made, options));
   return results;
+}
+
+export function describeMerge({ src, branch, outcome, commit: tip, files }: MergeResult): string {
+  if (outcome === "up-to-date") return `Nothing to merge into ${src}.`;
+  const verbs = {
+    "fast-forward": "Fast-forwarded",
+    merge: "Merged into",
+    squash: "Squashed into",
+    branch: "Made the branch",
+  };
+  return `${verbs[outcome]} ${branch ?? "HEAD"} in ${src}, now at ${tip?.slice(0, 7)}: ${describeChanges(files)}.`;
 }

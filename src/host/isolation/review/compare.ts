@@ -56,7 +56,11 @@ function compareTodo(path: string, before: Content, now: Content): Outcome {
   return details.length > 0 ? { details, undo: text.trim() ? { ...now, text } : MISSING } : undefined;
 }
 
-function compareOne({ path, role, content: now }: Fact, before: Content): Outcome {
+function compareOne({ path, role, content: now }: Fact, earlier: Fact | undefined): Outcome {
+  const before = earlier?.content ?? MISSING;
+  // A plain folder may have become a repository.
+  const known = earlier?.role === role;
+  if (known && Bun.deepEquals(before, now)) return undefined;
   if (role === "head") {
     if (isValidHead(textOf(now))) return undefined;
     return { details: [`is broken, so Git would look elsewhere for a repository (it ${describe(now)})`], undo: before };
@@ -71,7 +75,7 @@ function compareOne({ path, role, content: now }: Fact, before: Content): Outcom
       return { details: ["has grown too large to review in full"], undo: "nothing" };
     case "repository":
     case "module":
-      if (before.kind !== "missing")
+      if (known && before.kind !== "missing")
         return { details: [describe(now)], undo: before.kind === "folder" ? "disable" : before };
       return {
         details: [`is a new ${role === "module" ? "submodule " : ""}repository, with its own config and hooks`],
@@ -95,13 +99,11 @@ function compareOne({ path, role, content: now }: Fact, before: Content): Outcom
 
 /** What differs between two scans in a way that can run a program. */
 export function compareScans(baseline: readonly Fact[], current: readonly Fact[]): Change[] {
-  const before = new Map(baseline.map((fact) => [fact.path, fact.content]));
+  const before = new Map(baseline.map((fact) => [fact.path, fact]));
   return current.flatMap((now) => {
     // What lies under a new repository or a new hooks path is covered by the report of that.
     if (now.owner !== null && !before.has(now.owner)) return [];
-    const earlier = before.get(now.path) ?? MISSING;
-    if (before.has(now.path) && Bun.deepEquals(earlier, now.content)) return [];
-    const outcome = compareOne(now, earlier);
+    const outcome = compareOne(now, before.get(now.path));
     return outcome ? [{ now, ...outcome }] : [];
   });
 }

@@ -14,23 +14,26 @@ const SHOWN = 40;
 
 type Answer = "undo" | "accept" | "later";
 
-function report(root: string, findings: readonly Finding[]): void {
-  warn(`While an agent could write ${root}, it changed in ways that can make Git run commands on this machine:`);
-  for (const { path, detail } of findings.slice(0, SHOWN)) note(`  ${path.replace(`${root}/`, "")}: ${detail}`);
+function listing(root: string, findings: readonly Finding[]): string {
+  const lines = findings.slice(0, SHOWN).map(({ path, detail }) => `${path.replace(`${root}/`, "")}: ${detail}`);
   if (findings.length > SHOWN)
-    note(`  … and ${findings.length - SHOWN} more; \`jackin status --format json\` lists all.`);
+    lines.push(`… and ${findings.length - SHOWN} more; \`jackin status --format json\` lists all.`);
+  return lines.join("\n");
 }
 
-function ask(amount: number): Promise<Answer> {
+function report(headline: string, root: string, findings: readonly Finding[]): void {
+  warn(headline);
+  note(listing(root, findings).replace(/^/gm, "  "));
+}
+
+function ask(headline: string, root: string, findings: readonly Finding[]): Promise<Answer> {
   const options = [
     { label: "Undo", hint: "nothing is deleted", value: "undo" },
     { label: "Keep", hint: "they are mine, or I trust them", value: "accept" },
     { label: "Decide later", value: "later" },
   ] as const;
-  return select<Answer>({
-    message: `Undo ${amount === 1 ? "this change" : `these ${amount} changes`}?`,
-    options,
-  }).catch((error) => {
+  const message = `Undo ${findings.length === 1 ? "this change" : `these ${findings.length} changes`}?`;
+  return select<Answer>({ message, detail: `${headline}\n\n${listing(root, findings)}`, options }).catch((error) => {
     // Cleanup goes on after Esc, and the changes are reported again.
     if (codeOf(error) === "cancelled") return "later";
     throw error;
@@ -60,8 +63,9 @@ async function reviewOne(paths: Paths, watch: Watch, interactive: boolean): Prom
     if (watch.ended.length > 0) await settle(paths, root);
     return [];
   }
-  report(root, findings);
-  const answer = interactive ? await ask(findings.length) : "later";
+  const headline = `While an agent could write ${root}, it changed in ways that can make Git run commands on this machine:`;
+  report(headline, root, findings);
+  const answer = interactive ? await ask(headline, root, findings) : "later";
   if (answer === "later") {
     note("Before you run Git there, run `jackin status` in a terminal to undo or keep them.");
     return findings;
@@ -73,8 +77,7 @@ async function reviewOne(paths: Paths, watch: Watch, interactive: boolean): Prom
   const { left, backup } = undoChanges(paths, watch);
   const stubborn = findingsOf(root, left);
   if (stubborn.length > 0) {
-    warn(`${count(stubborn.length, "change")} could not be undone:`);
-    for (const { path, detail } of stubborn.slice(0, SHOWN)) note(`  ${path}: ${detail}`);
+    report(`${count(stubborn.length, "change")} could not be undone:`, root, stubborn);
     return stubborn;
   }
   note(`Undone. Replaced files are in ${backup}; a new repository's files were renamed to *.disabled.`);

@@ -1,6 +1,7 @@
 import { type Dirent, existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import * as v from "valibot";
+import { readText } from "../../../shared/files.ts";
 import { isWithin } from "../../../shared/work/paths.ts";
 import { inspectUntrusted, isPlainFolder } from "../../untrusted/files.ts";
 import { parseConfig } from "./config-file.ts";
@@ -43,12 +44,15 @@ const decoded = (text: string): string => Buffer.from(text, "latin1").toString()
 /** Reads, without running Git, all that Git would obey in a folder that a container can write. */
 class Scan {
   readonly facts = new Map<string, Fact>();
+  readonly #hookFolders = new Set<string>();
   #entries = 0;
   #bytes = 0;
 
   constructor(
     private readonly root: string,
     private readonly userHome: string,
+    /** The operator's global settings, of which a relative hooks path applies to every repository. */
+    private readonly global: readonly Setting[],
   ) {}
 
   get #full(): boolean {
@@ -92,12 +96,15 @@ class Scan {
 
   /** Nothing if the path is noted already. */
   #note(path: string, role: Fact["role"], owner: string | null): Content | undefined {
-    if (this.facts.has(path) || this.#full) return undefined;
+    const noted = this.facts.get(path)?.role;
+    if ((noted && (noted !== "folder" || role === "folder")) || this.#full) return undefined;
     const found = inspectUntrusted(this.root, path, MAX_FILE_BYTES);
     const content: Content =
       found.kind === "file" ? { kind: "file", text: found.bytes.toString("latin1"), mode: found.mode } : found;
     if (found.kind === "file") this.#bytes += found.bytes.length;
     this.facts.set(path, { path, role, owner, content });
+    // Git would follow a link that took the place of any folder on the way.
+    if (owner !== null && path.includes("/")) this.#note(dirname(path), "folder", owner);
     return content;
   }
 
@@ -117,14 +124,14 @@ class Scan {
     const config = this.#config(join(gitDir, "config"), gitDir);
     const moved = config.findLast(({ key }) => key === "core.worktree")?.value;
     const tree = (moved && this.#inside(gitDir, moved)) || workTree;
-    const settings = [...config, ...this.#perWorktree(gitDir, gitDir)];
+    const settings = [...this.global, ...config, ...this.#perWorktree(gitDir, gitDir)];
     this.#hooks(join(gitDir, "hooks"), gitDir);
     for (const { value } of settings.filter(({ key }) => key === "core.hookspath")) {
       const folder = this.#inside(tree, value);
       if (folder === undefined) continue;
-      this.#hooks(folder, gitDir);
       // Husky points Git at `.husky/_`, whose stubs run the scripts one level up.
       if (basename(folder) === "_") this.#hooks(dirname(folder), gitDir);
+      this.#hooks(folder, gitDir);
     }
     this.#note(join(gitDir, "worktrees"), "folder", gitDir);
     for (const entry of this.#children(join(gitDir, "worktrees"))) {
@@ -138,7 +145,6 @@ class Scan {
   #perWorktree(folder: string, owner: string): Setting[] {
     this.#note(join(folder, "HEAD"), "head", owner);
     this.#note(join(folder, "commondir"), "commondir", owner);
-    this.#note(join(folder, "rebase-merge"), "folder", owner);
     for (const file of SEQUENCER_FILES) this.#note(join(folder, file), "todo", owner);
     this.#modules(join(folder, "modules"), owner);
     return this.#config(join(folder, "config.worktree"), owner);
@@ -168,7 +174,10 @@ class Scan {
   }
 
   #hooks(folder: string, owner: string): void {
-    const content = this.#note(folder, "folder", owner);
+    if (this.#hookFolders.has(folder)) return;
+    this.#hookFolders.add(folder);
+    this.#note(folder, "folder", owner);
+    const content = this.facts.get(folder)?.content;
     const target = this.#linked(folder, content);
     if (target) this.#hooks(target, owner);
     for (const entry of content ? this.#children(folder) : []) {
@@ -193,7 +202,12 @@ function looksLikeGitDir(entries: readonly Dirent[]): boolean {
 }
 
 export function scanFolder(root: string, userHome: string): Fact[] {
-  const scan = new Scan(root, userHome);
+  const files = [".gitconfig", ".config/git/config"].map((name) => readText(join(userHome, name)) ?? "");
+  const scan = new Scan(
+    root,
+    userHome,
+    files.flatMap((text) => parseConfig(text) ?? []),
+  );
   scan.walk();
   return [...scan.facts.values()];
 }
