@@ -6,7 +6,7 @@ import { cleanLine } from "../../shared/text.ts";
 import { VERSION } from "../../shared/version.ts";
 import type { Clients, Role } from "./clients.ts";
 
-export type Door = "operator" | "agent";
+type Door = "operator" | "agent";
 
 /** Each socket has its own count, so that panes cannot crowd the operator out. */
 const MAX_CONNECTIONS = { operator: 128, agent: 64 } as const;

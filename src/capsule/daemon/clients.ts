@@ -1,9 +1,12 @@
+import { type Clock, systemClock } from "../../shared/clock.ts";
 import { InputDecoder } from "../../shared/input/decode.ts";
 import type { InputEvent, Reply } from "../../shared/input/events.ts";
 import type { Link } from "../../shared/protocol/link.ts";
 import { type AttachRequest, Goodbye, Redraw, Resize, type Size } from "../../shared/protocol/messages/attach.ts";
 import type { ClientRole } from "../../shared/protocol/messages/hello.ts";
 import { Signal } from "../../shared/signal.ts";
+
+const SETTLE_MS = 250;
 
 /** `agent` is any connection to the agent socket, whatever it asked to be. */
 export type Role = ClientRole | "agent";
@@ -51,8 +54,16 @@ export class Clients {
   /** It follows `attached` by a moment, since the first frame does not wait for the terminal's answers. */
   readonly appearanceChanged = new Signal<Appearance>();
   readonly appearance: Appearance = { palette: [] };
+  /**
+   * Once for each attach: the terminal has answered, or is waited for no longer. A program that starts now, and asks
+   * for its colours at once, gets the true ones. No key is delivered before it.
+   */
+  readonly settled = new Signal();
 
   #active: { client: Client; release(): void } | undefined;
+  #settling = false;
+
+  constructor(private readonly clock: Clock = systemClock) {}
 
   get active(): Client | undefined {
     return this.#active?.client;
@@ -71,12 +82,14 @@ export class Clients {
       }),
       link.on(Redraw, () => this.redraw.emit()),
       link.closed.on(() => this.#release()),
+      this.clock.after(SETTLE_MS, () => this.#settle()),
     ];
     const release = (): void => {
       for (const cancel of cancels) cancel();
       for (const event of decoder.endPaste()) this.input.emit(event);
     };
     this.#active = { client, release };
+    this.#settling = true;
     this.attached.emit(client);
   }
 
@@ -91,21 +104,29 @@ export class Clients {
   #release(): void {
     const active = this.#active;
     if (!active) return;
+    this.#settle();
     this.#active = undefined;
     active.release();
     this.detached.emit(active.client);
   }
 
+  #settle(): void {
+    if (!this.#settling) return;
+    this.#settling = false;
+    this.settled.emit();
+  }
+
   #deliver(client: Client, events: InputEvent[]): void {
-    let learned = false;
+    const replies = events.flatMap((event) => (event.kind === "reply" ? [event.reply] : []));
+    if (replies.filter((reply) => this.#learn(reply)).length > 0) this.appearanceChanged.emit(this.appearance);
+    if (replies.some(({ type }) => type === "device-attributes")) this.#settle();
     for (const event of events) {
+      if (event.kind === "key" || event.kind === "paste") this.#settle();
       // A key may detach the client that sent it.
       if (this.active !== client) break;
       if (event.kind === "focus") client.focused = event.focused;
-      if (event.kind === "reply") learned = this.#learn(event.reply) || learned;
-      else this.input.emit(event);
+      if (event.kind !== "reply") this.input.emit(event);
     }
-    if (learned) this.appearanceChanged.emit(this.appearance);
   }
 
   /** Whether the reply changed anything. */

@@ -23,7 +23,7 @@ import type { OpenTab } from "./open-tab.ts";
 /** Agents take an Enter that comes hard on a paste for a part of it. */
 const ENTER_DELAY_MS = 150;
 
-export interface ControlParts {
+interface ControlParts {
   clients: Clients;
   sessions: Sessions;
   ui: Pick<Ui, "tabs" | "label" | "focused">;

@@ -10,7 +10,7 @@ const LAST_ROWS = 12;
 
 export type Ending = Omit<ExitRecord, "at">;
 
-export interface LifecycleParts {
+interface LifecycleParts {
   sessions: Pick<Sessions, "list" | "close" | "spawned" | "exited">;
   clients: Pick<Clients, "dismiss" | "detached">;
   /** Whether the daemon must stay although no session is left: a dialog is open, or the first tab has yet to start. */
@@ -75,7 +75,7 @@ export class Lifecycle {
   /** The Exit action. */
   exit(): void {
     this.#exitChosen = true;
-    if (this.parts.sessions.list().length === 0) this.#emptied = { reason: "exit" };
+    if (this.parts.sessions.list().length === 0) this.#emptied ??= { reason: "exit" };
     void this.parts.sessions.close();
     this.reconsider();
   }

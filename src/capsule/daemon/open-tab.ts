@@ -5,7 +5,7 @@ import { cleanLine } from "../../shared/text.ts";
 import type { Pane } from "../panes/pane.ts";
 import type { SpawnRequest } from "../panes/sessions.ts";
 
-export type TabRequest = Omit<v.InferOutput<typeof NewSession.params>, "focus">;
+type TabRequest = Omit<v.InferOutput<typeof NewSession.params>, "focus">;
 export type OpenTab = (request: TabRequest, focus: boolean) => Pane;
 
 const OVERRIDABLE = new Set([

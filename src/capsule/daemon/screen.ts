@@ -5,7 +5,7 @@ import type { Clients } from "./clients.ts";
 import { findSession } from "./control.ts";
 import type { OpenTab } from "./open-tab.ts";
 
-export interface ScreenParts {
+interface ScreenParts {
   clients: Clients;
   sessions: Sessions;
   ui: Ui;
@@ -33,11 +33,14 @@ export function serveScreen({ clients, sessions, ui, openTab }: ScreenParts): vo
       if (request.focus !== undefined) ui.tabs.focus(findSession(sessions, request.focus).id);
       stop();
       clients.attach(link, request);
-      try {
-        if (request.open) openTab(request.open, true);
-      } catch (error) {
-        ui.reportSpawnFailure(error);
-      }
+      const cancel = clients.settled.on(() => {
+        cancel();
+        try {
+          if (request.open) openTab(request.open, true);
+        } catch (error) {
+          ui.reportSpawnFailure(error);
+        }
+      });
       return {};
     });
   });

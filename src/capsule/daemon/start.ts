@@ -13,7 +13,7 @@ import { type OpenTab, spawnRequest } from "./open-tab.ts";
 import type { Places } from "./places.ts";
 import { serveScreen } from "./screen.ts";
 
-export interface StartOptions {
+interface StartOptions {
   config: LaunchConfig;
   places: Places;
   clock: Clock;
@@ -25,7 +25,7 @@ export function startSubsystems({ config, places, clock, onEnding }: StartOption
   clients: Clients;
   lifecycle: Lifecycle;
 } {
-  const clients = new Clients();
+  const clients = new Clients(clock);
   const sessions = createSessions({ ...config, statusSocket: places.agentSocket, clock });
   const allowed = AGENT_NAMES.filter((name) => config.agents.length === 0 || config.agents.includes(name));
   const ui = new Ui({
@@ -65,6 +65,6 @@ export function startSubsystems({ config, places, clock, onEnding }: StartOption
   };
   if (config.size) ui.resize(config.size);
   if (config.start === "now") openFirstTab();
-  else clients.attached.on(openFirstTab);
+  else clients.settled.on(openFirstTab);
   return { clients, lifecycle };
 }

@@ -8,7 +8,7 @@ import { Attach, Goodbye, type Keys, Redraw, Resize } from "../protocol/messages
 import { greet } from "../protocol/messages/hello.ts";
 import { checkFrame } from "./check-frame.ts";
 import { Effects } from "./effects.ts";
-import { ASK_ATTRIBUTES, ASK_CELL_SIZE, askColours, modeSequences } from "./modes.ts";
+import { ASK_ATTRIBUTES, ASK_CELL_SIZE, askColours, modeSequences, STOP_REPORTS } from "./modes.ts";
 import type { AttachOptions, AttachOutcome, AttachSession, InputFilter } from "./options.ts";
 import { cleanGoodbye } from "./outcome.ts";
 import { detectCapabilities, type Env } from "./settings.ts";
@@ -17,6 +17,8 @@ import type { Tty } from "./tty.ts";
 const RESIZE_GAP_MS = 16;
 /** How long a leaving client waits for answers that would otherwise be typed into the shell. */
 const ANSWER_WAIT_MS = 250;
+/** A mouse that was in use this recently may have reports on their way. */
+const MOUSE_BUSY_MS = 500;
 const PULSE_TIMEOUT_MS = 5000;
 
 /** One attachment of a terminal to a daemon. It knows nothing of the process that it runs in. */
@@ -32,6 +34,7 @@ export class AttachLoop implements AttachSession {
   #cancelResize: Cancel | undefined;
   #resizedAgain = false;
   #sentSize = "";
+  #mouseAt = Number.NEGATIVE_INFINITY;
   #over = false;
 
   constructor(
@@ -167,6 +170,7 @@ export class AttachLoop implements AttachSession {
   }
 
   async #awaitAnswers(): Promise<void> {
+    if (this.clock.now() - this.#mouseAt < MOUSE_BUSY_MS) this.#ask(STOP_REPORTS);
     const unanswered = this.#unanswered;
     if (!unanswered || !this.#holding) return;
     const cancel = this.clock.after(ANSWER_WAIT_MS, unanswered.resolve);
@@ -207,6 +211,7 @@ export class AttachLoop implements AttachSession {
       for (const event of events) {
         if (event.kind === "reply") this.#answered(event.reply);
         if (event.kind === "key") this.#checkPulse(event);
+        if (event.kind === "mouse") this.#mouseAt = this.clock.now();
         this.#effects.observe(event);
         if (this.#filters.length === 0 || (await this.#passes(event, send))) batch.push(event.raw);
       }

@@ -49,7 +49,7 @@ export interface PasteEvent extends Decoded {
   phase: "start" | "data" | "end";
 }
 
-export interface FocusEvent extends Decoded {
+interface FocusEvent extends Decoded {
   kind: "focus";
   focused: boolean;
 }
@@ -64,7 +64,7 @@ export type Reply =
   | { type: "other" };
 
 /** The terminal's answer to a query. It never reaches a pane. */
-export interface ReplyEvent extends Decoded {
+interface ReplyEvent extends Decoded {
   kind: "reply";
   reply: Reply;
 }

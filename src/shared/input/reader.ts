@@ -2,7 +2,7 @@ import { type Clock, systemClock } from "../clock.ts";
 import { InputDecoder } from "./decode.ts";
 import type { InputEvent } from "./events.ts";
 
-export interface ReadOptions {
+interface ReadOptions {
   /** Ends the reading and lets go of the stream, so that a prompt can take it. */
   signal: AbortSignal;
   stream?: ReadableStream<Uint8Array>;

@@ -79,6 +79,22 @@ describe("the active client", () => {
     expect(clients.active.link).toBe(second.server);
   });
 
+  test.each([
+    ["its answers", "\x1b]11;rgb:ff/ff/ff\x07\x1b[?62c", [0xffffff]],
+    ["a key, which then finds its pane", "a", [undefined, "a"]],
+    ["a quarter of a second", "", [undefined]],
+  ])("has settled after %s", async (_, typed, expected) => {
+    const clock = new ManualClock();
+    const clients = new Clients(clock);
+    const seen = [];
+    clients.settled.on(() => seen.push(clients.appearance.background));
+    clients.input.on((event) => seen.push(event.key));
+    attachTo(clients).client.sendTerminal(typed);
+    if (typed) await until(() => seen.length > 0, "it to settle");
+    clock.advance(250);
+    expect(seen).toEqual(expected);
+  });
+
   test("INV-D2: a reattach brings new capabilities, and keeps the colours that it does not report", async () => {
     const clients = new Clients();
     attachTo(clients).client.sendTerminal("\x1b]10;rgb:11/11/11\x07\x1b]11;rgb:22/22/22\x07");

@@ -85,6 +85,17 @@ test("without a command, the first tab starts at the first attach, and its end i
   expect(existsSync(`${capsule.folder}/jackin.sock`)).toBe(false);
 });
 
+test("`new` attaches with a new tab, and an agent that cannot start only gets a dialog", async () => {
+  await using capsule = await startCapsule();
+  await capsule.attach({}, ["new"]).waitFor("Shell");
+  await capsule.attach({}, ["new", "no-such-agent"]).waitFor("not an agent");
+  const { sessions } = JSON.parse(await capsule.run("status", "--format", "json"));
+  expect(sessions).toMatchObject([{ active: false }, { label: "Shell", active: true }]);
+  const mistyped = capsule.attach({}, ["attach", "--focus", "9"]);
+  expect(await mistyped.exited).toBe(1);
+  expect(mistyped.text()).toContain("There is no session 9");
+});
+
 test("a last session that fails leaves its last rows on the terminal", async () => {
   await using capsule = await startCapsule();
   const terminal = capsule.attach();

@@ -3,7 +3,7 @@ import * as fc from "fast-check";
 import { checkFrame } from "../../../src/shared/attach/check-frame.ts";
 import { notification } from "../../../src/shared/attach/effects.ts";
 import { AttachLoop } from "../../../src/shared/attach/loop.ts";
-import { modeSequences } from "../../../src/shared/attach/modes.ts";
+import { modeSequences, STOP_REPORTS } from "../../../src/shared/attach/modes.ts";
 import { detectCapabilities, resolveKeys } from "../../../src/shared/attach/settings.ts";
 import { JackinError } from "../../../src/shared/errors.ts";
 import { chord } from "../../../src/shared/input/keys.ts";
@@ -99,6 +99,15 @@ describe("the terminal is restored", () => {
       expect(await failure).toMatchObject({ code: "no-session" });
       expect(r.seen.screen).toEndWith(leave);
     }
+  });
+
+  test("only once a moving mouse's last reports are in", async () => {
+    const r = rig();
+    r.type("\x1b[<35;1;1M");
+    await r.typed("M");
+    r.server.emit(Goodbye, { reason: "detached" });
+    await r.outcome;
+    expect(r.seen.screen).toEndWith(`${STOP_REPORTS}\x1b[c${leave}`);
   });
 
   test("only once its answers are in, which would otherwise be typed into the shell", async () => {
