@@ -1,0 +1,41 @@
+import type { Clock } from "../../shared/clock.ts";
+import { ReadGitContext } from "../../shared/protocol/messages/git.ts";
+import type { Clients } from "../daemon/clients.ts";
+import type { Ui } from "../ui/ui.ts";
+import { showGitContext } from "./context-ui.ts";
+import { findPullRequest, readChecks } from "./github.ts";
+import { HeadWatch } from "./head.ts";
+import { PullRequestWatch } from "./pull-requests.ts";
+
+export interface GitOptions {
+  clients: Clients;
+  ui: Ui;
+  clock: Clock;
+  workdir: string;
+  openUrl(url: string): void;
+}
+
+/** Starts the Git and pull request watch. GitHub is asked only while a terminal or an observer is connected. */
+export function serveGit({ clients, ui, clock, workdir, openUrl }: GitOptions): PullRequestWatch {
+  const head = new HeadWatch(workdir, clock);
+  const watch = new PullRequestWatch(
+    { findPullRequest: (branch) => findPullRequest(workdir, branch), readChecks: (url) => readChecks(workdir, url) },
+    clock,
+  );
+  let watchers = 0;
+  showGitContext(ui, watch, openUrl);
+  head.checked.on(() => watch.update(head.current, watchers > 0));
+  clients.connected.on(({ link, role }) => {
+    link.handle(ReadGitContext, async ({ wait }) => {
+      await head.check();
+      if (wait) await watch.refresh();
+      return watch.context;
+    });
+    if (role !== "attach" && role !== "observer") return;
+    watchers++;
+    link.closed.on(() => watchers--);
+  });
+  clients.attached.on(() => void head.check());
+  void head.check();
+  return watch;
+}
