@@ -1,3 +1,4 @@
+import { edenGC } from "bun:jsc";
 import { trace } from "../trace.ts";
 import { workerUrl } from "../worker.ts";
 import { checked, libc, O_CLOEXEC, O_NONBLOCK } from "./libc.ts";
@@ -10,6 +11,8 @@ const SLICE_MS = 0.25;
  * other panes get this much a turn: 4 MB/s, which only a flood notices.
  */
 const TYPING = { ms: 300, bytes: 8192, pauseMs: 2, floodBytes: 2048 };
+/** The collector lets garbage grow with the heap, which history makes large. A young collection this often is cheap. */
+const COLLECT_BYTES = 8 * 1024 * 1024;
 const RESTART_MS = 50;
 /** More than the kernel holds for a PTY. It ends the drain when a leftover process keeps writing. */
 const DRAIN_BYTES = 128 * 1024;
@@ -43,6 +46,7 @@ export class Reader {
   readonly #backlog = new Set<number>();
   readonly #paused = new Set<number>();
   readonly #typing = { slot: 0, until: 0 };
+  #uncollected = 0;
   #scheduled = false;
   #thread = this.#start();
 
@@ -117,6 +121,7 @@ export class Reader {
       taken = sink.output(this.#rings.subarray(from, from + length), now + SLICE_MS);
       Atomics.add(table, at + R.TAIL, taken);
       if (Atomics.exchange(table, at + R.STALLED, 0) === 1) this.#wake();
+      this.#collect(taken);
     }
     if (givesWay && waiting >= TYPING.floodBytes) this.#pause(slot);
     else if (taken < waiting) this.#defer(slot);
@@ -126,6 +131,13 @@ export class Reader {
       // Output that came before the flag was set brings no message.
       if (Atomics.load(table, at + R.HEAD) !== ((tail + taken) | 0)) this.#defer(slot);
     }
+  }
+
+  #collect(bytes: number): void {
+    this.#uncollected += bytes;
+    if (this.#uncollected < COLLECT_BYTES) return;
+    this.#uncollected = 0;
+    edenGC();
   }
 
   #pause(slot: number): void {

@@ -107,10 +107,10 @@ test("xterm still has each internal that the adapter uses", () => {
       H.saveCursor H.restoreCursor H._utf8Decoder.decode H._utf8Decoder.clear H._dirtyRowTracker.markDirty
       H._dirtyRowTracker.markAllDirty H._dirtyRowTracker.clearRange P.parse P.reset P.registerCsiHandler
       P._oscParser.reset P._dcsParser.reset P._params.reset P._params.addParam P._csiHandlers.109.0 B.lines.get
-      B.lines.onTrim L.clone L.copyFrom L.translateToString L.addCodepointToCell L.replaceCells L.copyCellsFrom`,
+      B.lines.onTrim L.resize B.lines.push L.clone L.copyFrom L.translateToString L.addCodepointToCell L.replaceCells L.copyCellsFrom`,
     number: `_bufferService.cols _bufferService.rows _bufferService.buffers.normal.ybase H._curAttrData.fg
       H._curAttrData.bg H._curAttrData.extended._ext H._curAttrData.extended.urlId H._dirtyRowTracker.start
-      H._dirtyRowTracker.end P.currentState P.precedingJoinState P._params.params.0 B.x B.y B.ybase B.savedY B.scrollTop
+      H._dirtyRowTracker.end P.currentState P.precedingJoinState P._params.params.0 B.x B.y B.ybase B.ydisp B.savedY B.scrollTop
       B.scrollBottom B.lines._startIndex B.lines.length B.lines.maxLength L.length L._data.29`,
     boolean: `coreService.isCursorHidden coreService.modes.insertMode coreService.decPrivateModes.origin L.isWrapped`,
     object: "L._combined L._extendedAttrs",
@@ -139,4 +139,22 @@ test("xterm's cells are laid out as the compositor's", () => {
     ].flat(),
   );
   expect(line._extendedAttrs[0]._ext).toBe((3 << C.UNDERLINE_SHIFT) | C.INDEXED | 9);
+});
+
+test("a resize leaves what stock xterm does", () => {
+  const size = fc.tuple(fc.integer({ min: 4, max: 20 }), fc.integer({ min: 2, max: 5 }));
+  const text = fc.array(fc.constantFrom("word ", "日本", "\r\n", "\x1b[41m", "\x1b[m"), { maxLength: 25, size: "max" });
+  fc.assert(
+    fc.property(fc.array(fc.tuple(text, size), { maxLength: 6 }), (steps) => {
+      const [ours, theirs] = [new Model(10, 3, HISTORY), stock(10, 3)];
+      for (const [pieces, [cols, rows]] of steps) {
+        ours.feeder.feed(Buffer.from(pieces.join("")), Number.POSITIVE_INFINITY);
+        theirs._core._inputHandler.parse(pieces.join(""));
+        ours.resize(cols, rows);
+        theirs.resize(cols, rows);
+        expect(dump(ours.terminal)).toEqual(dump(theirs));
+      }
+    }),
+    { seed: 7, numRuns: Number(process.env.PROPERTY_RUNS ?? 50) },
+  );
 });

@@ -26,6 +26,8 @@ export interface Line {
   _extendedAttrs: Record<number, Extended | undefined>;
   length: number;
   isWrapped: boolean;
+  /** True asks for a later copy into less memory. */
+  resize(cols: number, fill: Cell): boolean;
   clone(): Line;
   copyFrom(line: Line): void;
   translateToString(trim: boolean): string;
@@ -40,6 +42,7 @@ export interface Lines {
   length: number;
   maxLength: number;
   get(index: number): Line;
+  push(line: Line): void;
   onTrim(listener: (count: number) => void): unknown;
 }
 
@@ -49,6 +52,7 @@ export interface ScreenBuffer {
   y: number;
   /** How many lines of history there are. */
   ybase: number;
+  ydisp: number;
   savedY: number;
   scrollTop: number;
   scrollBottom: number;

@@ -3,6 +3,7 @@ import type { Core, Line } from "./internals.ts";
 
 /** In UTF-16 units: twice the longest emoji. Endless combining marks would otherwise grow one cell without bound. */
 const MAX_CLUSTER = 32;
+const BLOCK_BYTES = 64 * 1024;
 const MAX_REMEMBERED = 4096;
 
 const clusters = new Map<string | number, Map<number, string>>();
@@ -37,6 +38,19 @@ function erase(data: Uint32Array, start: number, end: number, background: number
 
 function patchLines(prototype: Line): void {
   const { addCodepointToCell, replaceCells } = prototype;
+
+  // xterm's own would grow a line over its neighbours in a shared block.
+  prototype.resize = function (cols, cell) {
+    const data = this._data;
+    if (cols < this.length) this._data = data.subarray(0, cols * WORDS);
+    if (cols > this.length) {
+      this._data = new Uint32Array(cols * WORDS);
+      this._data.set(data);
+      erase(this._data, this.length, cols, cell.bg);
+    }
+    this.length = cols;
+    return false;
+  };
 
   prototype.addCodepointToCell = function (column, code, width) {
     const content = this._data[column * WORDS] as number;
@@ -76,29 +90,56 @@ function patchLines(prototype: Line): void {
   };
 }
 
-/** Makes erasing and scrolling free of allocation. `trimmed` is told of each line that such a scroll drops. */
+/** Makes lines that share a block of memory, since the engine rounds an array of a row's size up by a third. */
+function lineMaker(model: Line): (cols: number) => Line {
+  const BufferLine = model.constructor as new (cols: number, fill: object) => Line;
+  let block = new ArrayBuffer(0);
+  let used = 0;
+  return (cols) => {
+    const bytes = cols * WORDS * Uint32Array.BYTES_PER_ELEMENT;
+    if (used + bytes > block.byteLength) {
+      block = new ArrayBuffer(BLOCK_BYTES);
+      used = 0;
+    }
+    const line = new BufferLine(0, model);
+    line._data = new Uint32Array(block, used, cols * WORDS);
+    line.length = cols;
+    used += bytes;
+    return line;
+  };
+}
+
+/** Makes erasing and scrolling cheap. `trimmed` is told of each line that such a scroll drops. */
 export function tuneLines(core: Core, trimmed: () => void): void {
   const service = core._bufferService;
   const handler = core._inputHandler;
   if (!patched) patchLines(Object.getPrototypeOf(handler._activeBuffer.lines.get(0)));
   patched = true;
 
+  const newLine = lineMaker(handler._activeBuffer.lines.get(0));
   const scroll = service.scroll.bind(service);
   service.scroll = (attributes, wrapped = false) => {
     const buffer = handler._activeBuffer;
     const { lines } = buffer;
     const { length } = lines;
-    if (length !== lines.maxLength || buffer.scrollTop !== 0 || buffer.ybase + buffer.scrollBottom !== length - 1) {
+    if (buffer.scrollTop !== 0 || buffer.ybase + buffer.scrollBottom !== length - 1) {
       scroll(attributes, wrapped);
       return;
     }
-    const oldest = lines._startIndex % length;
-    const line = lines._array[oldest] as Line;
-    lines._startIndex = oldest + 1 === length ? 0 : oldest + 1;
+    let line: Line;
+    if (length < lines.maxLength) {
+      line = newLine(service.cols);
+      lines.push(line);
+      buffer.ydisp = ++buffer.ybase;
+    } else {
+      const oldest = lines._startIndex % length;
+      line = lines._array[oldest] as Line;
+      lines._startIndex = oldest + 1 === length ? 0 : oldest + 1;
+      if (buffer === service.buffers.normal) trimmed();
+    }
     if (attributes.bg === 0) line._data.set(blankRow(line._data.length));
     else erase(line._data, 0, line.length, attributes.bg);
     line.isWrapped = wrapped;
     handler._dirtyRowTracker.markAllDirty();
-    if (buffer === service.buffers.normal) trimmed();
   };
 }
