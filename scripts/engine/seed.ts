@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { LABEL } from "../../src/host/engine/spec.ts";
-import { BASE, type Recipe, SIDECAR, writeFiles } from "../../src/host/images/recipe.ts";
+import { BASE, DEBIAN, type Recipe, SIDECAR, writeFiles } from "../../src/host/images/recipe.ts";
 import { note } from "../../src/shared/cli/output.ts";
 import { withLock } from "../../src/shared/lock.ts";
 import { Dockerd, must, STATE } from "./dockerd.ts";
@@ -8,7 +8,6 @@ import { Dockerd, must, STATE } from "./dockerd.ts";
 // The seed engine shares the machine's network, to reach Debian. It only builds; the others get its images.
 const seed = new Dockerd("seed");
 const NO_NETWORKING = ["--bridge=none", "--iptables=false", "--ip-forward=false", "--ip-masq=false"];
-const DEBIAN = "debian:trixie-slim";
 const RECIPES = [BASE, SIDECAR];
 
 export const PATIENT = { timeoutMs: 60 * 60_000, onWait: () => note("Waiting for another `engine` command") };

@@ -162,6 +162,8 @@ export class DockerEngine implements Engine {
         CheckDuplicate: true,
         Internal: options.internal ?? false,
         Labels: this.#own(options.labels),
+        // With an address of its own, the bridge would lead to the host.
+        Options: options.internal ? { "com.docker.network.bridge.inhibit_ipv4": "true" } : {},
         IPAM: { Config: [{ Subnet }] },
       };
       try {

@@ -26,6 +26,7 @@ function recipe(kind: ImageKind, files: Record<string, string>): Recipe {
   return { kind, tag: imageTag(kind, files), files };
 }
 
+export const DEBIAN = "debian:trixie-slim";
 export const BASE: Recipe = recipe("base", { Dockerfile: baseDockerfile, zshrc, "mise.sh": mise });
 export const SIDECAR: Recipe = recipe("sidecar", { Dockerfile: sidecarDockerfile });
 
