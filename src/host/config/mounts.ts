@@ -1,5 +1,6 @@
 import { join, posix, resolve } from "node:path";
 import { JackinError, usageError } from "../../shared/errors.ts";
+import { isWithin } from "../../shared/work/paths.ts";
 import { tidyPath } from "./fields.ts";
 
 export const ISOLATIONS = ["shared", "worktree", "clone"] as const;
@@ -21,11 +22,6 @@ export interface Place {
 
 export function expandHome(path: string, home: string): string {
   return path === "~" || path.startsWith("~/") ? join(home, path.slice(1)) : path;
-}
-
-/** Whether `path` is `folder` or lies below it. */
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder === "/" ? "/" : `${folder}/`);
 }
 
 /** Why nothing may be mounted at `dst`, as the rest of a sentence about it. */

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { AGENT_NAMES, type AgentName } from "../../shared/agents/registry.ts";
 import { parseKey } from "../../shared/input/keys.ts";
+import { isWithin } from "../../shared/work/paths.ts";
 import { dockerEntries } from "./docker.ts";
 import { EnvMapSchema } from "./env-schema.ts";
 import {
@@ -21,7 +22,7 @@ import {
   type UnknownKey,
   wholeNumber,
 } from "./fields.ts";
-import { destinationProblem, ISOLATIONS, isWithin } from "./mounts.ts";
+import { destinationProblem, ISOLATIONS } from "./mounts.ts";
 import { SelectorSchema, scopeOf } from "./selector.ts";
 import { likelyMeant, type Problem, type TomlFormat } from "./toml.ts";
 

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { JackinError } from "../../shared/errors.ts";
+import { isWithin } from "../../shared/work/paths.ts";
 import type { Workspace } from "./load.ts";
-import { isWithin } from "./mounts.ts";
 
 /** The workspaces that fit `cwd` best: it is their workdir, or lies deepest below one of their sources. */
 export function workspacesAt(workspaces: readonly Workspace[], cwd: string): Workspace[] {

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { toJackinError } from "../../shared/errors.ts";
 import { run } from "../../shared/process.ts";
 import { count } from "../../shared/text.ts";
@@ -6,6 +7,7 @@ import { connectEngine } from "../engine/connect.ts";
 import type { Engine, EngineInfo } from "../engine/engine.ts";
 import { LABEL } from "../engine/spec.ts";
 import { InstanceStore } from "../instances/store.ts";
+import { readCheckouts } from "../isolation/records.ts";
 import { embeddedCapsule } from "../system/embedded.ts";
 import type { Paths } from "../system/paths.ts";
 import type { Finding } from "./check.ts";
@@ -68,6 +70,18 @@ async function onePassword({ paths }: Context): Promise<Finding> {
   return { status: "skip", message: "No setting uses 1Password." };
 }
 
+function isolatedCheckouts({ paths }: Context): Finding {
+  const store = new InstanceStore(paths);
+  const { instances, unreadable } = store.list();
+  if (unreadable[0]) return { status: "warn", message: unreadable[0].error.message, hint: unreadable[0].error.fix };
+  const stale = instances.filter(({ id, container }) =>
+    readCheckouts({ id, container, folders: store.folders(id), paths }).some(({ folder }) => !existsSync(folder)),
+  );
+  if (stale.length === 0) return ok("Every isolated checkout is in place.");
+  const message = `A checkout of ${stale.map(({ id }) => id).join(", ")} is missing.`;
+  return { status: "warn", message, hint: "Remove the instance with `jackin eject ID --purge`." };
+}
+
 /** In the order shown. A feature adds its check here. */
 const CHECKS: Record<string, Check> = {
   docker_daemon: async ({ engine }) => ok(`The engine answers at ${(await engine).engine.address}.`),
@@ -97,6 +111,7 @@ const CHECKS: Record<string, Check> = {
     const message = `No instance owns ${orphans.map(({ name }) => name).join(", ")}.`;
     return { status: "warn", message, hint: "Remove them with `docker rm -f NAME`." };
   }),
+  stale_isolation: isolatedCheckouts,
 };
 
 /** Runs all checks at once. */
