@@ -1,10 +1,12 @@
 import * as v from "valibot";
 import { CONTAINER } from "../../shared/container-paths.ts";
-import { JackinError } from "../../shared/errors.ts";
+import { codeOf, JackinError } from "../../shared/errors.ts";
 import { cleanLine } from "../../shared/text.ts";
-import { type BundleKind, CheckoutReport, type Inspection } from "../../shared/work/report.ts";
-import type { Output } from "../engine/engine.ts";
+import { type BundleKind, CheckoutReport, type Inspection, NO_GIT_STATUS } from "../../shared/work/report.ts";
+import type { Engine, Output } from "../engine/engine.ts";
 import { type ContainerSpec, LABEL } from "../engine/spec.ts";
+import { capsuleCommand } from "../images/capsule.ts";
+import type { Paths } from "../system/paths.ts";
 import { type Checkout, planMount } from "./records.ts";
 import type { WorkSite } from "./site.ts";
 
@@ -15,16 +17,47 @@ function failure(reason: string): JackinError {
   return new JackinError("work-unreadable", reason);
 }
 
-/** Runs a command in a container of the instance's image that has no network and only the given mounts. */
-export function runThrowaway(site: WorkSite, spec: Omit<ContainerSpec, "name" | "image">): Promise<Output> {
-  if (!site.engine) throw failure("the container engine is not reachable");
-  if (!site.runtime) throw failure("the instance has no image");
-  const name = `jk-${site.id}-work-${crypto.randomUUID().slice(0, 8)}`;
-  const labels = { [LABEL.instance]: site.id, [LABEL.kind]: "helper" };
-  return site.engine.runContainer(
-    { ...spec, name, labels, image: site.runtime.image, workdir: "/", limits: { pids: 512 } },
-    { maxBytes: MAX_BYTES, signal: AbortSignal.timeout(TIMEOUT_MS) },
+/** The built-in role's, for an instance whose own image has no Git or has been removed. */
+async function spareImage(engine: Engine, paths: Paths): Promise<string> {
+  const [{ withProgress }, { loadConfig }, { ensureImage }, { resolveRole }, { DEFAULT_ROLE }] = await Promise.all([
+    import("../cockpit/progress.ts"),
+    import("../config/load.ts"),
+    import("../images/image.ts"),
+    import("../roles/role.ts"),
+    import("../roles/source.ts"),
+  ]);
+  const config = await loadConfig(paths, () => undefined);
+  const { tag } = await withProgress({ title: "Reading a checkout", plain: true }, (progress) =>
+    progress.stage("image with Git", async (stage) => {
+      const role = await resolveRole({ paths, config: { ...config, roles: {} }, selector: DEFAULT_ROLE, stage });
+      return ensureImage({ engine, paths, role }, stage);
+    }),
   );
+  return tag;
+}
+
+/** Runs a command in a container that has no network and only the given mounts. */
+export async function runThrowaway(site: WorkSite, spec: Omit<ContainerSpec, "name" | "image">): Promise<Output> {
+  const { engine, runtime } = site;
+  if (!engine) throw failure("the container engine is not reachable");
+  if (!runtime) throw failure("the instance has no image");
+  const labels = { [LABEL.instance]: site.id, [LABEL.kind]: "helper" };
+  const runIn = (image: string): Promise<Output> =>
+    engine.runContainer(
+      {
+        ...spec,
+        name: `jk-${site.id}-work-${crypto.randomUUID().slice(0, 8)}`,
+        labels,
+        image,
+        workdir: "/",
+        limits: { pids: 512 },
+      },
+      { maxBytes: MAX_BYTES, signal: AbortSignal.timeout(TIMEOUT_MS) },
+    );
+  const output = await runIn(runtime.image).catch((error) =>
+    codeOf(error) === "not-found" ? undefined : Promise.reject(error),
+  );
+  return output && output.code !== NO_GIT_STATUS ? output : runIn(await spareImage(engine, site.paths));
 }
 
 function parse({ code, stdout, stderr }: Output): Inspection {
@@ -42,7 +75,7 @@ function parse({ code, stdout, stderr }: Output): Inspection {
 
 /** Has the capsule read a checkout. Only its report and bundles reach the host. */
 export async function probe(site: WorkSite, { dst, folder }: Checkout, bundle: BundleKind): Promise<Inspection> {
-  const command = [CONTAINER.capsule, "work", dst, "--bundle", bundle];
+  const command = capsuleCommand("work", dst, "--bundle", bundle);
   const user = site.runtime ? { uid: site.runtime.uid, gid: site.runtime.gid } : undefined;
   if (site.running && site.engine) {
     const options = { command, user, workdir: "/", maxBytes: MAX_BYTES, signal: AbortSignal.timeout(TIMEOUT_MS) };

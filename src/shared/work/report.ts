@@ -8,6 +8,9 @@ export const EXIT_ACTION_FILE = "exit-action.json";
 /** A report lists at most this many changed files a repository, and counts the rest. */
 export const LISTED_CHANGES = 500;
 
+/** How the capsule's `work` command ends in an image without Git. */
+export const NO_GIT_STATUS = 127;
+
 export type DirtyExitPolicy = "ask" | "keep" | "discard";
 
 const Text = v.pipe(v.string(), v.maxLength(8192));
