@@ -9,10 +9,22 @@ export const jackin: Program = {
   examples: ["jackin load", "jackin hardline"],
   onDebug: async () => (await import("../diagnostics/run-log.ts")).startDebugging(),
   commands: {
+    load: { summary: "Start an agent in a container, or recover a dead one", load: () => import("./load.ts") },
+    hardline: { summary: "Return to a running instance", load: () => import("./hardline.ts") },
+    status: { summary: "List instances", aliases: ["ps"], load: () => import("./status.ts") },
+    eject: { summary: "Remove an instance's container, and keep its state", load: () => import("./eject.ts") },
+    exile: { summary: "Eject every instance", load: () => import("./exile.ts") },
+    purge: { summary: "Delete an ejected instance's state", load: () => import("./purge.ts") },
+    prune: { summary: "Delete finished instances, unused images or caches", load: () => import("./prune.ts") },
     workspace,
     config,
     role,
     doctor: { summary: "Check that this machine is ready", load: () => import("./doctor.ts") },
+    "keep-awake": {
+      summary: "Keep a Mac awake for its instances",
+      hidden: true,
+      load: () => import("./keep-awake.ts"),
+    },
     "fetch-agent": {
       summary: "Fetch the latest release of an agent",
       hidden: true,

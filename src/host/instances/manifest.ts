@@ -42,6 +42,8 @@ const ManifestSchema = v.object({
   workspace: OptionalText,
   /** The project's real path on the host. */
   directory: Text,
+  /** Its folder in `Paths.projects`. It stays when the directory moves, so that conversations follow. */
+  project: v.pipe(Text, v.regex(/^[a-z0-9-]+$/)),
   /** Where panes start, in the container. */
   workdir: Text,
   role: v.object({
@@ -76,6 +78,7 @@ const ManifestSchema = v.object({
       profile: Text,
       memoryBytes: v.nullable(v.number()),
       sidecar: v.boolean(),
+      dirtyExit: v.picklist(["ask", "keep", "discard"]),
     }),
   ),
 });

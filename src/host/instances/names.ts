@@ -1,3 +1,5 @@
+import { basename } from "node:path";
+
 const ID_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz";
 export const INSTANCE_ID = new RegExp(`^[${ID_ALPHABET}]{8}$`);
 
@@ -29,4 +31,13 @@ export function containerName(id: string, role: string, workspace: string | null
 export function idInName(name: string): string | undefined {
   const id = /^jk-([^-]+)/.exec(name)?.[1];
   return id && INSTANCE_ID.test(id) ? id : undefined;
+}
+
+/** The name of the folder in which a project keeps what outlives its instances. */
+export function projectKey({ workspace, directory }: { workspace: string | null; directory: string }): string {
+  const label = (workspace ?? basename(directory))
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, "")
+    .slice(0, 32);
+  return `${label || "project"}-${Bun.SHA256.hash(workspace === null ? directory : `workspace:${workspace}`, "hex").slice(0, 16)}`;
 }

@@ -1,6 +1,6 @@
-import { sep } from "node:path";
 import { usageError } from "../../shared/errors.ts";
 import { cleanLine } from "../../shared/text.ts";
+import { isWithin } from "../config/mounts.ts";
 import type { Manifest } from "./manifest.ts";
 import { INSTANCE_ID, idInName } from "./names.ts";
 
@@ -21,16 +21,17 @@ export function parseSelector(typed: string): Selector {
   );
 }
 
-function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
-}
-
-/** The instances whose project holds `directory`; where projects nest, those of the innermost. */
-export function instancesAt(instances: readonly Manifest[], directory: string, workspace?: string): Manifest[] {
+/** The instances of `workspaces`, and those whose project holds `directory`; where projects nest, the innermost. */
+export function instancesAt(
+  instances: readonly Manifest[],
+  directory: string,
+  workspaces: readonly string[],
+): Manifest[] {
   const around = instances.filter((instance) => isWithin(directory, instance.directory));
   const depth = Math.max(...around.map((instance) => instance.directory.length));
   return instances.filter(
     (instance) =>
-      instance.workspace === workspace || (around.includes(instance) && instance.directory.length === depth),
+      workspaces.includes(instance.workspace ?? "") ||
+      (around.includes(instance) && instance.directory.length === depth),
   );
 }

@@ -1,0 +1,127 @@
+import { AGENT_NAMES } from "../../shared/agents/registry.ts";
+import { defineCommand, formatFlag } from "../../shared/cli/command.ts";
+import { note, print, printJson, warn } from "../../shared/cli/output.ts";
+import { EXIT, JackinError, usageError } from "../../shared/errors.ts";
+import { withProgress } from "../cockpit/progress.ts";
+import { PROFILES } from "../config/docker.ts";
+import { loadConfig } from "../config/load.ts";
+import { parseMountSpec } from "../config/mounts.ts";
+import { currentDirectory } from "../operations/directories.ts";
+import { type Host, openHost } from "../operations/host.ts";
+import { type LoadRequest, load, planDryRun, wantedBy } from "../operations/launch/load.ts";
+import { resolveTarget } from "../operations/launch/project.ts";
+import { neighbours } from "../operations/launch/recovery.ts";
+import { repairAll, sweepOrphans } from "../operations/repair.ts";
+import { isInteractive } from "../terminal/prompts.ts";
+import { attend } from "./instance/attend.ts";
+import { type Choice, chooseAmong, offerHostAttach } from "./instance/load-offers.ts";
+
+const NAME = "jackin load";
+
+async function dryRun(host: Host, request: LoadRequest, json: boolean): Promise<number> {
+  const plan = await withProgress({ title: NAME, plain: true }, (progress) => planDryRun(host, request, progress));
+  const { text, fields } = (await import("./instance/plan-report.ts")).planReport(
+    plan,
+    request.manner.rebuild ?? false,
+  );
+  if (json) printJson(fields);
+  else print(text);
+  return EXIT.ok;
+}
+
+async function choose(host: Host, request: LoadRequest, fresh: boolean): Promise<Choice> {
+  const [{ observed, messages }] = await Promise.all([repairAll(host), host.engine.info(), sweepOrphans(host)]);
+  for (const message of messages) note(message);
+  if (fresh) return { kind: "launch", dead: [] };
+  const found = neighbours(observed, wantedBy(request));
+  return request.manner.detached ? { kind: "launch", dead: found.matching } : chooseAmong(host, found);
+}
+
+async function launch(
+  host: Host,
+  request: LoadRequest,
+  { fresh, json }: { fresh: boolean; json: boolean },
+): Promise<number> {
+  const { detached } = request.manner;
+  const choice = await choose(host, request, fresh);
+  if (choice.kind === "attach") {
+    const link = await (await import("../operations/hardline/reach.ts")).reachRunning(host, choice.instance, "attach");
+    return attend(host, choice.instance, link, { name: NAME });
+  }
+  if (!detached) await offerHostAttach(host, request.config);
+  const title = `Loading ${request.selector} in ${request.project.workspace?.name ?? request.project.directory}`;
+  const { instance, link } = await withProgress({ title, plain: detached }, (progress) =>
+    load(host, request, choice.dead, progress),
+  );
+  if (!detached) return attend(host, instance, link, { name: NAME });
+  if (json) printJson({ instance_id: instance.id, container: instance.container });
+  else print(`${instance.id} ${instance.container} running`);
+  return EXIT.ok;
+}
+
+export default defineCommand({
+  description:
+    "With no arguments it runs Claude Code on this directory, or the saved workspace that it is in. " +
+    "A dead instance of the same project, role and agent is recovered with its conversation.",
+  args: {
+    role: { help: "name, namespace/name or, before a TARGET, a role's folder (default: agent-smith)" },
+    target: { help: "A saved workspace, or PATH[:DST] (default: this directory)" },
+  },
+  flags: {
+    agent: { choices: AGENT_NAMES, help: "The agent to start" },
+    shell: { help: "Start with a shell, and fetch no agent" },
+    detach: { help: "Leave it running in the background; needs no terminal" },
+    fresh: { help: "Start a new instance, whatever others exist here" },
+    mount: { value: "SRC[:DST][:ro]", repeat: true, help: "Another mount" },
+    isolate: { help: "Work on a private clone of the repository" },
+    carry: { help: "Copy uncommitted edits into isolated mounts, unasked" },
+    force: { help: "Leave uncommitted edits out of isolated mounts, unasked" },
+    docker: { help: "Add a rootless Docker engine beside it" },
+    "docker-profile": { choices: PROFILES, help: "How tightly the container is confined" },
+    rebuild: { help: "Fetch the role, rebuild its image and update the agent" },
+    "role-branch": { value: "BRANCH", help: "Use this branch of the role" },
+    "dry-run": { help: "Print the plan, and start nothing" },
+    format: formatFlag,
+  },
+  exclusive: [
+    ["agent", "shell"],
+    ["carry", "force"],
+  ],
+  examples: [
+    "jackin load",
+    "jackin load --agent codex --isolate",
+    "jackin load ~/code/shop --mount ~/docs:/docs:ro",
+    "jackin load acme/reviewer shop",
+    "jackin load --shell --detach --format json",
+  ],
+  async run({ args, flags }) {
+    const json = flags.format === "json";
+    if (json && !flags.detach && !flags["dry-run"])
+      throw usageError("--format json goes with --detach or --dry-run.", "Add one of them.");
+    const host = openHost();
+    const { paths } = host;
+    const place = { cwd: currentDirectory(), home: paths.userHome };
+    const config = await loadConfig(paths, warn);
+    const { detach: detached, rebuild, force, carry, docker, isolate } = flags;
+    const request: LoadRequest = {
+      config,
+      ...(await resolveTarget(args, { paths, config, place, warn })),
+      branch: flags["role-branch"],
+      agent: flags.shell ? null : flags.agent,
+      options: {
+        mounts: flags.mount.map((spec) => parseMountSpec(spec, place)),
+        profile: flags["docker-profile"] ?? null,
+        docker,
+        isolate,
+      },
+      manner: { detached, rebuild, force, carry },
+    };
+    if (flags["dry-run"]) return dryRun(host, request, json);
+    if (!detached && !isInteractive()) {
+      throw new JackinError("no-terminal", "`jackin load` needs a terminal to attach to.", {
+        fix: "Run it in one, or add --detach.",
+      });
+    }
+    return launch(host, request, { fresh: flags.fresh, json });
+  },
+});

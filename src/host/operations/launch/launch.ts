@@ -1,0 +1,48 @@
+import type { Stage } from "../../cockpit/progress.ts";
+import type { Additions } from "../../engine/additions.ts";
+import type { EngineInfo } from "../../engine/engine.ts";
+import type { Manifest } from "../../instances/manifest.ts";
+import type { InstanceFolders } from "../../instances/store.ts";
+import type { ResolvedProfile } from "../../profiles/profile.ts";
+import type { Host } from "../host.ts";
+import type { Plan } from "./plan.ts";
+
+/** How this start differs from another of the same plan. */
+export interface Manner {
+  /** No terminal will attach, so the first tab starts at once. */
+  detached: boolean;
+  rebuild?: boolean;
+  /** Uncommitted edits stay out of isolated mounts, unasked. */
+  force?: boolean;
+  /** They are copied in, unasked. */
+  carry?: boolean;
+}
+
+/** What every step of a launch can read. */
+export interface Launch {
+  host: Host;
+  plan: Plan;
+  manner: Manner;
+  instance: Manifest;
+  folders: InstanceFolders;
+  /** The instance has run before. */
+  resuming: boolean;
+  info: EngineInfo;
+  profile: ResolvedProfile;
+  /** The role's and the operator's variables, resolved. */
+  env: Record<string, string>;
+}
+
+/** One concern of a launch. It can be run again for the same instance, and all that it makes goes with the instance. */
+export interface Step {
+  /** The stage's name in the cockpit. */
+  name: string;
+  applies?: (launch: Launch) => boolean;
+  /** Earlier steps that must be done first; `run` gets what they added. */
+  needs?: readonly Step[];
+  run(launch: Launch, stage: Stage, needed: Additions[]): Promise<Additions>;
+}
+
+export function networkName(container: string): string {
+  return `${container}-net`;
+}

@@ -1,0 +1,180 @@
+import { mkdirSync } from "node:fs";
+import { AGENTS } from "../../../shared/agents/registry.ts";
+import { messageOf } from "../../../shared/errors.ts";
+import type { Link } from "../../../shared/protocol/link.ts";
+import { chooseTransport } from "../../client/connect.ts";
+import type { Progress, Stage } from "../../cockpit/progress.ts";
+import { passedThrough, resolveEnv } from "../../config/env.ts";
+import { confirmMounts } from "../../config/mount-checks.ts";
+import { preflight } from "../../doctor/preflight.ts";
+import type { Additions } from "../../engine/additions.ts";
+import { ensureImage } from "../../images/image.ts";
+import type { Manifest } from "../../instances/manifest.ts";
+import { containerName, projectKey } from "../../instances/names.ts";
+import { resolveProfile } from "../../profiles/profile.ts";
+import { answerUnattended, promptRoleEnv } from "../../roles/env-prompts.ts";
+import { ensureTrusted } from "../../roles/trust.ts";
+import type { Host } from "../host.ts";
+import { startKeepAwake } from "../keep-awake.ts";
+import { awaitDaemon, containerSpec, startContainer, writeLaunchConfig } from "./capsule.ts";
+import type { Launch, Manner, Step } from "./launch.ts";
+import type { Plan } from "./plan.ts";
+import { STEPS } from "./steps.ts";
+
+export interface Started {
+  instance: Manifest;
+  /** Greeted as an attach client, or as a controller if the launch was detached. */
+  link: Link;
+}
+
+type Checked = Pick<Launch, "host" | "plan" | "manner" | "info" | "profile" | "env">;
+
+/** Every refusal and every question that can come before anything is built or stored. */
+export async function checkLaunch(host: Host, plan: Plan, manner: Manner, progress: Progress): Promise<Checked> {
+  const { role, settings, mounts } = plan;
+  preflight(host.paths, { needsSpace: true });
+  const info = await host.engine.info();
+  const profile = resolveProfile(
+    { profile: settings.profile, grants: settings.grants, requests: role.manifest.docker },
+    info,
+  );
+  for (const warning of profile.warnings) progress.warn(warning);
+  await ensureTrusted(role, host.paths);
+  await confirmMounts(mounts, host.paths);
+  const operator = await resolveEnv(settings.env, { signal: progress.signal, warn: (text) => progress.warn(text) });
+  const keysOf = (agent: string): string[] =>
+    Object.entries(AGENTS).flatMap(([name, { keys }]) => (name === agent ? keys.map((key) => key.name) : []));
+  const skip = Object.keys(AGENTS)
+    .flatMap(keysOf)
+    .filter((key) => !keysOf(plan.agent ?? "").includes(key));
+  const env = {
+    ...passedThrough(),
+    ...(await promptRoleEnv(role, operator, { skip, answer: manner.detached ? answerUnattended : undefined })),
+  };
+  return { host, plan, manner, info, profile, env };
+}
+
+/** The part of a manifest that a plan settles. */
+function planned({ project, role, agent, options, mounts }: Plan) {
+  const branch = role.source.kind === "git" ? (role.source.branch ?? null) : null;
+  return {
+    workspace: project.workspace?.name ?? null,
+    directory: project.directory,
+    workdir: project.workdir,
+    role: {
+      selector: role.selector,
+      name: role.name,
+      branch,
+      commit: role.commit ?? null,
+      agents: role.manifest.agents,
+    },
+    agent,
+    options,
+    mounts,
+    keepAwake: project.workspace?.keep_awake.enabled ?? false,
+  };
+}
+
+/** The first failure stops the others, and is thrown only once all have ended, so that nothing races the undoing. */
+async function prepare(launch: Launch, progress: Progress): Promise<{ image: string; additions: Additions[] }> {
+  const failure = new AbortController();
+  const signal = AbortSignal.any([progress.signal, failure.signal]);
+  const stage = <T>(name: string, work: (stage: Stage) => Promise<T>): Promise<T> => {
+    const running = progress.stage(name, (reporter) => work({ ...reporter, signal }));
+    running.catch((error: unknown) => failure.abort(error));
+    return running;
+  };
+  const { host, plan, manner } = launch;
+  const results = new Map<Step, Promise<Additions>>();
+  for (const step of STEPS.filter(({ applies }) => applies?.(launch) ?? true)) {
+    const needed = Promise.all((step.needs ?? []).flatMap((other) => results.get(other) ?? []));
+    results.set(
+      step,
+      needed.then((given) => stage(step.name, (reporter) => step.run(launch, reporter, given))),
+    );
+  }
+  const steps = [...results.values()];
+  const request = { engine: host.engine, paths: host.paths, role: plan.role, rebuild: manner.rebuild };
+  const image = stage("image", (reporter) => ensureImage(request, reporter));
+  await Promise.allSettled([image, ...steps]);
+  signal.throwIfAborted();
+  return { image: (await image).tag, additions: [{ env: launch.env }, ...(await Promise.all(steps))] };
+}
+
+async function run(launch: Launch, progress: Progress): Promise<Started> {
+  const { host, plan, folders, info, profile } = launch;
+  for (const folder of [folders.root, folders.state]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  mkdirSync(folders.config, { recursive: true, mode: 0o755 });
+  const { image, additions } = await prepare(launch, progress);
+  return progress.stage("capsule", async (stage) => {
+    const transport = chooseTransport(info);
+    const spec = containerSpec(launch, image, transport, additions);
+    writeLaunchConfig(launch);
+    const runtime = {
+      engine: host.engine.address,
+      image,
+      transport,
+      ...info.operator,
+      profile: plan.settings.profile,
+      memoryBytes: profile.limits.memoryBytes ?? null,
+      sidecar: profile.dind !== "none",
+      dirtyExit: plan.settings.dirtyExitPolicy,
+    };
+    const phase = launch.resuming ? "started" : "starting";
+    const starting = host.store.save({ ...launch.instance, phase, ending: null, runtime });
+    await startContainer(launch, spec, stage);
+    const link = await awaitDaemon(launch, starting, stage);
+    const instance = host.store.save({ ...starting, phase: "started" });
+    if (instance.keepAwake) startKeepAwake();
+    return { instance, link };
+  });
+}
+
+/** A new instance. If it fails or is cancelled, nothing of it is left. */
+export async function startNew(checked: Checked, progress: Progress): Promise<Started> {
+  const { host, plan } = checked;
+  const { id, lock } = host.store.claim();
+  using _lock = lock;
+  const settled = planned(plan);
+  const createdAt = new Date().toISOString();
+  try {
+    const instance = host.store.save({
+      ...settled,
+      id,
+      container: containerName(id, plan.role.name, settled.workspace),
+      project: projectKey(settled),
+      createdAt,
+      updatedAt: createdAt,
+      phase: "starting",
+      ending: null,
+      runtime: null,
+    });
+    return await run({ ...checked, instance, folders: host.store.folders(id), resuming: false }, progress);
+  } catch (error) {
+    const instance = host.store.get(id);
+    if (!instance) host.store.forget(id);
+    else {
+      await (await import("../teardown.ts")).undoLaunch(host, instance).catch((problem: unknown) => {
+        progress.warn(`What the launch left will be removed by the next command: ${messageOf(problem)}`);
+      });
+    }
+    throw error;
+  }
+}
+
+/** A dead instance, whose lock the caller holds. If this fails, the instance stays as recoverable as it was. */
+export async function startAgain(checked: Checked, dead: Manifest, progress: Progress): Promise<Started> {
+  const { host, plan } = checked;
+  const hadContainer = (await host.engine.inspectContainer(dead.container)) !== undefined;
+  const instance = { ...dead, ...planned(plan) };
+  try {
+    return await run({ ...checked, instance, folders: host.store.folders(dead.id), resuming: true }, progress);
+  } catch (error) {
+    const { removeResources } = await import("../teardown.ts");
+    await (hadContainer ? host.engine.stopContainer(dead.container) : removeResources(host, dead.id)).catch(
+      () => undefined,
+    );
+    host.store.save(dead);
+    throw error;
+  }
+}

@@ -1,0 +1,104 @@
+import { join } from "node:path";
+import { agentCacheAdditions, ensureAgent } from "../../agents/cache.ts";
+import { prepareHomes } from "../../agents/homes.ts";
+import { resolveEnv } from "../../config/env.ts";
+import { prepareCredentials } from "../../credentials/prepare.ts";
+import { mergeAdditions } from "../../engine/additions.ts";
+import { LABEL } from "../../engine/spec.ts";
+import { prepareMounts } from "../../isolation/prepare.ts";
+import { isInteractive } from "../../terminal/prompts.ts";
+import { siteOf } from "../host.ts";
+import { identityStep } from "./identity.ts";
+import { networkName, type Step } from "./launch.ts";
+import { pullRepositories } from "./pull.ts";
+
+const workspaceStep: Step = {
+  name: "workspace",
+  async run({ host, plan, instance, manner }, stage) {
+    const { workspace, mounts } = plan.project;
+    if (workspace?.git_pull_on_entry)
+      await pullRepositories(
+        host.paths,
+        mounts.map(({ src }) => src),
+        stage,
+      );
+    const request = {
+      mounts: plan.mounts,
+      force: manner.force ?? false,
+      carry: manner.carry || undefined,
+      copyIgnored: plan.settings.copyIgnored,
+      interactive: !manner.detached && isInteractive(),
+    };
+    return prepareMounts(siteOf(host, instance), request, stage);
+  },
+};
+
+const networkStep: Step = {
+  name: "network",
+  async run({ host, instance, profile }) {
+    const options = { labels: { [LABEL.instance]: instance.id }, internal: profile.network !== "open" };
+    await host.engine.createNetwork(networkName(instance.container), options);
+    return {};
+  },
+};
+
+const credentialsStep: Step = {
+  name: "credentials",
+  async run({ host, plan, folders, env }, stage) {
+    const { agents: auth, github } = plan.settings;
+    const request = {
+      paths: host.paths,
+      folders,
+      agents: plan.role.manifest.agents,
+      launched: plan.agent ?? undefined,
+      auth,
+      github: { mode: github.mode, env: github.mode === "ignore" ? {} : await resolveEnv(github.env, stage) },
+      env,
+    };
+    return (await prepareCredentials(request, stage)).additions;
+  },
+};
+
+const agentStep: Step = {
+  name: "agent binaries",
+  async run({ host: { paths }, plan, manner, instance, folders, info: { arch } }, stage) {
+    if (plan.agent)
+      stage.update(
+        `${plan.agent} ${await ensureAgent({ paths, agent: plan.agent, arch, rebuild: manner.rebuild }, stage)}`,
+      );
+    const homes = prepareHomes({
+      folders,
+      project: join(paths.projects, instance.project),
+      trusted: [instance.workdir, ...plan.mounts.map(({ dst }) => dst)],
+      git: { dco: plan.settings.git.dco, coauthor: plan.settings.git.coauthorTrailer },
+      claude: plan.role.manifest.claude,
+    });
+    return mergeAdditions(agentCacheAdditions(paths, arch), homes);
+  },
+};
+
+const sidecarStep: Step = {
+  name: "sidecar",
+  applies: ({ profile }) => profile.dind !== "none",
+  needs: [networkStep, workspaceStep],
+  async run({ host: { engine, paths }, instance: { id, container }, profile, env }, stage, needed) {
+    const { startSidecar } = await import("../../sidecar/sidecar.ts");
+    const tier = profile.dind === "privileged" ? "privileged" : "rootless";
+    const { mounts } = mergeAdditions(...needed);
+    const network = networkName(container);
+    return startSidecar(
+      { engine, paths, instanceId: id, container, network, tier, mounts, limits: profile.limits, env },
+      stage,
+    );
+  },
+};
+
+/** These run at once, beside the image's build. Where two set a variable, the later wins. */
+export const STEPS: readonly Step[] = [
+  networkStep,
+  identityStep,
+  credentialsStep,
+  agentStep,
+  workspaceStep,
+  sidecarStep,
+];
