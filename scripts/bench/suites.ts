@@ -5,5 +5,6 @@ export const SUITES: Record<string, () => Promise<{ default: Suite }>> = {
   latency: () => import("./mux/latency.ts"),
   footprint: () => import("./mux/footprint.ts"),
   actions: () => import("./actions.ts"),
+  launch: () => import("./launch.ts"),
   startup: () => import("./startup.ts"),
 };

@@ -1,0 +1,75 @@
+import { docker, sandboxLabel } from "../../test/support/engine.ts";
+import { launchSandbox, loadDetached } from "../../test/support/instances.ts";
+import type { Sandbox } from "../../test/support/sandbox.ts";
+import { elapsedMs, medians, untilOutput } from "./measure.ts";
+import type { Row } from "./report.ts";
+
+// Both multiplexers draw this in their first frame: jackin as the shell tab's name, tmux as its session's.
+const FIRST_FRAME = "Shell";
+
+async function firstFrameMs(sandbox: Sandbox, argv: string[], env?: Record<string, string>): Promise<number> {
+  const started = performance.now();
+  const terminal = sandbox.terminal(argv, { cols: 160, rows: 48, env });
+  await untilOutput(terminal, FIRST_FRAME, () => undefined);
+  const ms = performance.now() - started;
+  await terminal.close();
+  return ms;
+}
+
+export default async function* launch(): AsyncIterable<Row> {
+  await using sandbox = await launchSandbox();
+  await sandbox.sh("git init -q && git commit -q --allow-empty -m First");
+  const { id, container } = await loadDetached(sandbox);
+  const image = await docker(["inspect", "--format", "{{.Config.Image}}", container]);
+  const label = ["--label", sandboxLabel(sandbox)];
+  const peer = `peer-${id}`;
+  const startPeer = async (): Promise<void> => {
+    await docker(["network", "create", ...label, peer]);
+    await docker([
+      "run",
+      "-d",
+      ...label,
+      "--name",
+      peer,
+      "--network",
+      peer,
+      "--entrypoint",
+      "sleep",
+      image,
+      "infinity",
+    ]);
+  };
+  const tmux = (...args: string[]): string[] => ["docker", "exec", "-it", "-e", "TERM", peer, "tmux", ...args];
+
+  const loading = await medians(9, {
+    async ours() {
+      await using own = await launchSandbox({
+        env: { HOME: sandbox.home, JACKIN_HOME_DIR: `${sandbox.root}/launches` },
+      });
+      return await firstFrameMs(own, ["jackin", "load", sandbox.project, "--shell"]);
+    },
+    async docker() {
+      const ms = (await elapsedMs(startPeer)) + (await firstFrameMs(sandbox, tmux("new", "-s", FIRST_FRAME)));
+      await docker(["rm", "--force", peer]);
+      await docker(["network", "rm", peer]);
+      return ms;
+    },
+  });
+  yield {
+    measure: "warm load --shell",
+    unit: "ms",
+    ours: loading.ours,
+    peers: { docker: loading.docker },
+    target: { atMost: 1.5, peer: "docker" },
+  };
+
+  await startPeer();
+  await docker(["exec", peer, "tmux", "new", "-d", "-s", FIRST_FRAME]);
+  const { socket, exec, ...peers } = await medians(25, {
+    socket: () => firstFrameMs(sandbox, ["jackin", "hardline", id]),
+    exec: () => firstFrameMs(sandbox, ["jackin", "hardline", id], { JACKIN_TRANSPORT: "exec" }),
+    tmux: () => firstFrameMs(sandbox, tmux("attach")),
+  });
+  yield { measure: "hardline", unit: "ms", ours: socket, peers, target: { atMost: 0.5, peer: "tmux" } };
+  yield { measure: "hardline over exec", unit: "ms", ours: exec, peers, target: { atMost: 1.5, peer: "tmux" } };
+}
