@@ -2,6 +2,7 @@ import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { JackinError, usageError } from "../../../shared/errors.ts";
 import { readText } from "../../../shared/files.ts";
+import { isWithin } from "../../../shared/work/paths.ts";
 import {
   type Config,
   findWorkspaceName,
@@ -13,7 +14,6 @@ import {
 } from "../../config/load.ts";
 import {
   expandHome,
-  isWithin,
   type Mount,
   type Place,
   parseDestination,
