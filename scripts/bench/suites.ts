@@ -7,4 +7,5 @@ export const SUITES: Record<string, () => Promise<{ default: Suite }>> = {
   actions: () => import("./actions.ts"),
   launch: () => import("./launch.ts"),
   startup: () => import("./startup.ts"),
+  isolate: () => import("./isolate.ts"),
 };
