@@ -4,6 +4,8 @@ import { PrivateEngine } from "./engine/private-engine.ts";
 import { runScript, step } from "./lib/script.ts";
 import { ensureDebianPackages, TEST_PACKAGES } from "./tools.ts";
 
+// Tests wait on conditions with their own shorter limits, which explain a failure better than this one does.
+const BUN_TEST = ["test", "--parallel", "--timeout=180000"];
 const UNIT = ["--path-ignore-patterns=test/e2e/**"];
 const END_TO_END = ["test/e2e/"];
 
@@ -18,7 +20,7 @@ async function endToEnd(filters: string[]): Promise<void> {
   const wasRunning = await engine.isRunning();
   try {
     await timed("build and engine", () => Promise.all([step(["scripts/build.ts"]), engine.up()]));
-    await timed("end-to-end tests", () => step(["test", "--parallel", ...filters]));
+    await timed("end-to-end tests", () => step([...BUN_TEST, ...filters]));
   } finally {
     if (!wasRunning) await engine.down();
   }
@@ -33,7 +35,7 @@ await runScript(
     async run({ args: { only } }) {
       if (!only) await timed("lint and types", () => step(["run", "lint"]));
       await ensureDebianPackages(TEST_PACKAGES);
-      if (!only || only === "unit") await timed("unit tests", () => step(["test", "--parallel", ...UNIT]));
+      if (!only || only === "unit") await timed("unit tests", () => step([...BUN_TEST, ...UNIT]));
       if (only !== "unit") await endToEnd(only ? [only] : END_TO_END);
     },
   }),

@@ -44,9 +44,11 @@ export function showChoice<T>(
           label: cleanLine(label),
           hint: key ?? cleanLine(hint ?? ""),
           keywords: hint,
-          keys: key ? [chord(key), chord(key.toUpperCase())] : undefined,
           run: () => answer(value),
         })),
+        shortcuts: options.flatMap(({ key, value }) =>
+          key ? [key, key.toUpperCase()].map((name) => ({ key: chord(name), run: () => answer(value) })) : [],
+        ),
         filter: options.length >= FILTER_FROM,
         initial,
         cols,
