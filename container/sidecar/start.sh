@@ -50,6 +50,8 @@ echo "$ROOTLESS_UID:$SUBORDINATE_IDS" | tee /etc/subuid > /etc/subgid
 # As setuid programs, these two would need SYS_ADMIN.
 chmod u-s /usr/bin/newuidmap /usr/bin/newgidmap
 setcap cap_setuid+ep /usr/bin/newuidmap cap_setgid+ep /usr/bin/newgidmap
+# This is the container's own node, which starts with the mode that the machine's has.
+[ "$(stat -c %a /dev/net/tun)" = 666 ] || chmod 666 /dev/net/tun
 mkdir -p /home/nested /run/user/nested
 chown "$user" /home/nested /run/user/nested /var/lib/docker
 chown -R "$user" /certs/server

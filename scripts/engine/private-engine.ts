@@ -13,6 +13,8 @@ export const OPEN_ENGINE = "open";
 /** In a sealed engine's namespace, an address that every container reaches. It is in the benchmarking range. */
 export const MOCK_ADDRESS = "198.18.0.1";
 
+const KEPT_IMAGES = 40;
+
 /** An engine of this machine's own, with the base and sidecar images. All but the open one have no route out. */
 export class PrivateEngine {
   readonly host: string;
@@ -43,6 +45,7 @@ export class PrivateEngine {
         await this.#dockerd.start(this.name === OPEN_ENGINE ? [] : await this.#seal(), []);
       }
       await updateImages(this.#dockerd);
+      if (this.name !== OPEN_ENGINE) await this.#dropOldCapsules();
       return !running;
     });
   }
@@ -70,6 +73,14 @@ export class PrivateEngine {
       for (const path of mounted.reverse()) if (`${path}/`.startsWith(`${data}/`)) await must(["umount", "-l", path]);
       await must(["rm", "-rf", "--one-file-system", data]);
     });
+  }
+
+  /** Each build of the capsule leaves an image of some 160 MB. */
+  async #dropOldCapsules(): Promise<void> {
+    const newestFirst = await this.#dockerd.docker(["images", "--format={{.Repository}}:{{.Tag}}", "jackin-derived"]);
+    const old = newestFirst.split("\n").slice(KEPT_IMAGES);
+    // One that a container still uses is refused, and stays.
+    if (old.length > 0) await this.#dockerd.docker(["rmi", ...old]).catch(() => undefined);
   }
 
   async #seal(): Promise<string[]> {

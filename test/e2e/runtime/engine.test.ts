@@ -1,0 +1,96 @@
+import { afterAll, beforeAll, expect, test } from "bun:test";
+import { connectEngine } from "../../../src/host/engine/connect.ts";
+import { instancesWithResources, removeInstanceResources } from "../../../src/host/engine/instance-resources.ts";
+import { LABEL } from "../../../src/host/engine/spec.ts";
+import { resolvePaths } from "../../../src/host/system/paths.ts";
+import { BASE_IMAGE, engineSandbox, inSealedNetwork, MOCK_ADDRESS } from "../../support/engine.ts";
+import { until } from "../../support/wait.ts";
+
+const unique = (word: string) => `${word}-${crypto.randomUUID().slice(0, 8)}`;
+const name = unique("engine");
+const sh = (script: string) => ["sh", "-c", script];
+let sandbox: Awaited<ReturnType<typeof engineSandbox>>;
+let engine: ReturnType<typeof connectEngine>;
+
+beforeAll(async () => {
+  sandbox = await engineSandbox();
+  engine = connectEngine(resolvePaths(sandbox.env), sandbox.env);
+  await engine.createContainer({ name, image: BASE_IMAGE, command: sh("echo out; echo err >&2; exec sleep 600") });
+  await engine.startContainer(name);
+});
+afterAll(() => sandbox.dispose());
+
+test("an exec carries binary input and output, errors and its exit code", async () => {
+  const stdin = Buffer.alloc(8 << 20, crypto.getRandomValues(new Uint8Array(999)));
+  const command = sh('cat; echo "[$LD_PRELOAD] $(id -u)" >&2; exit 7');
+  const output = await engine.run(name, { command, stdin, user: { uid: 77, gid: 77 }, env: { LD_PRELOAD: "/x.so" } });
+  expect([output.code, output.stderr, output.stdout.equals(stdin)]).toEqual([7, "[] 77\n", true]);
+  await expect(engine.run(name, { command: ["yes"], maxBytes: 9999 })).rejects.toThrow("more than 9999 bytes");
+  await expect(engine.run(unique("gone"), { command: ["true"] })).rejects.toMatchObject({ code: "not-found" });
+  expect((await engine.logs(name)).split("\n").sort()).toEqual(["", "err", "out"]);
+});
+
+test("an exec with a TTY follows its size", async () => {
+  const exec = await engine.exec(name, {
+    command: sh("read a; stty size; read b; stty size"),
+    tty: { cols: 91, rows: 31 },
+  });
+  let screen = "";
+  const ended = new Promise((resolve) => exec.stdio.on("data", (chunk) => (screen += chunk)).on("end", resolve));
+  exec.stdio.write("\n");
+  await until(() => screen.includes("31 91"), "the first size");
+  await exec.resize(50, 20);
+  exec.stdio.write("\n");
+  await ended;
+  expect([screen.includes("20 50"), await exec.exitCode()]).toEqual([true, 0]);
+});
+
+test("events follow a throwaway container's life, and end on request", async () => {
+  const stop = new AbortController();
+  const events = await engine.events(stop.signal);
+  const short = unique("short");
+  expect((await engine.runContainer({ name: short, image: BASE_IMAGE, command: sh("exit 4") })).code).toBe(4);
+  const actions = [];
+  for await (const event of events) {
+    if (event.name === short) actions.push(event.action);
+    if (event.action === "destroy") stop.abort();
+  }
+  expect(actions).toEqual(["create", "start", "die", "destroy"]);
+});
+
+test("a path that the engine cannot see is named", async () => {
+  const mounts = [{ kind: "bind", source: `${sandbox.root}/un seen`, target: "/x" }] as const;
+  await expect(
+    engine.createContainer({ name: unique("blind"), image: BASE_IMAGE, command: ["true"], mounts }),
+  ).rejects.toMatchObject({
+    code: "engine-blind",
+    message: `The Docker engine cannot see ${sandbox.root}/un seen.`,
+  });
+});
+
+test("more networks than the engine's own pools hold are made at once, and removed by instance", async () => {
+  const labels = { [LABEL.instance]: "many" };
+  await Promise.all(Array.from({ length: 34 }, () => engine.createNetwork(unique("net"), { labels, internal: true })));
+  expect(await engine.listNetworks(labels)).toHaveLength(34);
+  await using other = await engineSandbox();
+  expect([...(await instancesWithResources(connectEngine(resolvePaths(other.env), other.env)))]).toEqual([]);
+  await removeInstanceResources(engine, "many");
+  expect([...(await instancesWithResources(engine))]).toEqual([]);
+});
+
+test("an internal network has no way to the engine's machine", async () => {
+  using server = inSealedNetwork(() =>
+    Bun.serve({ hostname: "0.0.0.0", port: 0, fetch: () => new Response("reached ") }),
+  );
+  // The first address of the subnet is the bridge's.
+  const bridge = `$(ip -4 route show scope link | awk -F'[./]' '{ print $1 "." $2 "." $3 "." $4 + 1 }')`;
+  const command = sh(
+    `for host in ${MOCK_ADDRESS} ${bridge}; do curl -s --connect-timeout 1 $host:${server.port}; done`,
+  );
+  const reach = async (internal: boolean) => {
+    const network = unique("net");
+    await engine.createNetwork(network, { internal });
+    return String((await engine.runContainer({ name: unique("probe"), image: BASE_IMAGE, network, command })).stdout);
+  };
+  expect(await Promise.all([reach(false), reach(true)])).toEqual(["reached reached ", ""]);
+});
