@@ -99,7 +99,7 @@ export async function purgeWork(site: WorkSite, { force }: { force: boolean }): 
   if (!force && all.some(({ verdict }) => verdict.kind !== "saved")) {
     throw new JackinError("unsaved-work", `${site.container} has unsaved work.`, {
       detail: describeUnsaved(all),
-      fix: `Bring it here with \`jackin merge ${site.id}\`, go back to it with \`jackin hardline ${site.id}\`, or add --force to discard it to a bundle that is kept for 30 days.`,
+      fix: `Bring it here with \`jackin merge ${site.id}\`, go on with it with \`jackin load\`, or add --force to discard it to a bundle that is kept for 30 days.`,
     });
   }
   return removeAll(site, all);

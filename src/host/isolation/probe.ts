@@ -91,7 +91,7 @@ export async function probe(site: WorkSite, { dst, folder }: Checkout, bundle: B
       mounts: [
         { kind: "bind", source: folder, target: dst, readonly: true },
         planMount(site),
-        { kind: "tmpfs", target: CONTAINER.run },
+        { kind: "tmpfs", target: CONTAINER.run, owner: user },
       ],
       security: { capabilities: [], readonlyRoot: true },
     }),

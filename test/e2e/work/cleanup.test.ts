@@ -101,3 +101,20 @@ test("a commit that fails fsck never reaches the host", async () => {
   expect(await fetchScratch(rig.site)).toEqual([expect.stringContaining("hasDotgit")]);
   expect(await rig.host(`git cat-file -e ${bad} || git branch`)).toBe("* main");
 });
+
+const again = (clone: string) => `save b 2; git config uploadpack.allowFilter true; mv "$PWD" ../first; ${clone}`;
+
+test.each([
+  ["shallow", again('cd ..; git clone -q --depth 1 "file://$PWD/first" project')],
+  ["partial", again('cd ..; git clone -q --filter=blob:none "file://$PWD/first" project')],
+  ["borrowing", again("cd ..; git clone -q --shared first project")],
+  ["linked and detached", again("cd ../first; git worktree add -q --detach ../project")],
+  ["SHA-256", "rm -rf .git; git init -q --object-format=sha256; git add .; git commit -qm First"],
+])("work in a clone of a %s repository is judged, discarded and restored", async (_kind, setup) => {
+  await using rig = await WorkRig.isolated(setup);
+  expect(await rig.summary()).toBe("nothing unsaved");
+  await rig.agent("test ! -e .git/objects/info/alternates; save c 1; echo new > b");
+  expect(await rig.summary()).toBe("1 changed · 1 unpushed");
+  await rig.host(commandsIn(await purgeWork(rig.site, { force: true })));
+  expect(await rig.host("git show recovered/k7p9m2xq/jackin-uncommitted:b")).toBe("new");
+});
