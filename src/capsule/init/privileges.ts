@@ -15,8 +15,6 @@ const PR_CAPBSET_READ = 23;
 const PR_CAPBSET_DROP = 24;
 const PR_SET_NO_NEW_PRIVS = 38;
 const CAPABILITY_VERSION = 0x20080522;
-const CAP_DAC_OVERRIDE = 1;
-const CAP_DAC_READ_SEARCH = 2;
 
 export interface Operator {
   uid: number;
@@ -25,11 +23,11 @@ export interface Operator {
 }
 
 /** Root gets its bounding and inheritable sets back at each exec, so those two decide what it keeps. */
-function limitCapabilities(dropped: (capability: number) => boolean): void {
+function renounceCapabilities(): void {
   for (let capability = 0; ; capability++) {
     const held = c.prctl(PR_CAPBSET_READ, capability, 0, 0, 0);
     if (held < 0) break;
-    if (held && dropped(capability)) checked("prctl", c.prctl(PR_CAPBSET_DROP, capability, 0, 0, 0));
+    if (held) checked("prctl", c.prctl(PR_CAPBSET_DROP, capability, 0, 0, 0));
   }
   const header = Uint32Array.of(CAPABILITY_VERSION, 0);
   // Effective, permitted and inheritable, for the low 32 capabilities and then the high ones.
@@ -42,11 +40,11 @@ function limitCapabilities(dropped: (capability: number) => boolean): void {
 
 /** Takes full effect only at the next exec, since capabilities belong to each thread. */
 export function dropPrivileges({ uid, gid, sudo }: Operator): void {
-  // A root operator with the sudo grant stays root, short of walking through the gate by accident.
-  const passesGate = (capability: number): boolean =>
-    capability === CAP_DAC_OVERRIDE || capability === CAP_DAC_READ_SEARCH;
-  limitCapabilities((capability) => !sudo || (uid === 0 && passesGate(capability)));
-  if (!sudo) checked("prctl", c.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
+  // sudo needs the capabilities back, and package managers need the one that also passes the gate.
+  if (!sudo) {
+    renounceCapabilities();
+    checked("prctl", c.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
+  }
   checked("setgroups", c.setgroups(1, Uint32Array.of(gid)));
   checked("setgid", c.setgid(gid));
   checked("setuid", c.setuid(uid));
