@@ -1,6 +1,7 @@
 import type { Clock } from "../../shared/clock.ts";
 import { ReadGitContext } from "../../shared/protocol/messages/git.ts";
 import type { Clients } from "../daemon/clients.ts";
+import { openOnHost } from "../links/host.ts";
 import type { Ui } from "../ui/ui.ts";
 import { showGitContext } from "./context-ui.ts";
 import { findPullRequest, readChecks } from "./github.ts";
@@ -12,18 +13,20 @@ export interface GitOptions {
   ui: Ui;
   clock: Clock;
   workdir: string;
-  openUrl(url: string): void;
 }
 
+/** After the first frame, which starting Git would delay. */
+const FIRST_CHECK_MS = 50;
+
 /** Starts the Git and pull request watch. GitHub is asked only while a terminal or an observer is connected. */
-export function serveGit({ clients, ui, clock, workdir, openUrl }: GitOptions): PullRequestWatch {
+export function serveGit({ clients, ui, clock, workdir }: GitOptions): PullRequestWatch {
   const head = new HeadWatch(workdir, clock);
   const watch = new PullRequestWatch(
     { findPullRequest: (branch) => findPullRequest(workdir, branch), readChecks: (url) => readChecks(workdir, url) },
     clock,
   );
   let watchers = 0;
-  showGitContext(ui, watch, openUrl);
+  showGitContext(ui, watch, (url) => void openOnHost(ui, url));
   head.checked.on(() => watch.update(head.current, watchers > 0));
   clients.connected.on(({ link, role }) => {
     link.handle(ReadGitContext, async ({ wait }) => {
@@ -35,7 +38,6 @@ export function serveGit({ clients, ui, clock, workdir, openUrl }: GitOptions): 
     watchers++;
     link.closed.on(() => watchers--);
   });
-  clients.attached.on(() => void head.check());
-  void head.check();
+  clock.after(FIRST_CHECK_MS, () => void head.check());
   return watch;
 }
