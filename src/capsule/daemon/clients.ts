@@ -75,7 +75,10 @@ export class Clients {
     const client: Client = { link, size, capabilities, keys, hostActions, focused: true };
     const decoder = new InputDecoder();
     const cancels = [
-      link.terminal.on((bytes) => this.#deliver(client, [...decoder.push(bytes), ...decoder.flush()])),
+      link.terminal.on((bytes) => {
+        const events = decoder.push(bytes);
+        this.#deliver(client, decoder.waiting === "nothing" ? events : events.concat(decoder.flush()));
+      }),
       link.on(Resize, (next) => {
         client.size = next;
         this.resized.emit(client);
@@ -117,11 +120,12 @@ export class Clients {
   }
 
   #deliver(client: Client, events: InputEvent[]): void {
-    const replies = events.flatMap((event) => (event.kind === "reply" ? [event.reply] : []));
-    if (replies.filter((reply) => this.#learn(reply)).length > 0) this.appearanceChanged.emit(this.appearance);
-    if (replies.some(({ type }) => type === "device-attributes")) this.#settle();
+    let learned = false;
+    for (const event of events) if (event.kind === "reply" && this.#learn(event.reply)) learned = true;
+    if (learned) this.appearanceChanged.emit(this.appearance);
     for (const event of events) {
-      if (event.kind === "key" || event.kind === "paste") this.#settle();
+      const lastAnswer = event.kind === "reply" && event.reply.type === "device-attributes";
+      if (lastAnswer || event.kind === "key" || event.kind === "paste") this.#settle();
       // A key may detach the client that sent it.
       if (this.active !== client) break;
       if (event.kind === "focus") client.focused = event.focused;

@@ -30,7 +30,7 @@ export function reportOutcome(outcome: AttachOutcome, again: string): number {
       note(`Detached. Everything keeps running; \`${again}\` brings you back.`);
       return EXIT.ok;
     case "displaced":
-      note(`Displaced: ${outcome.by} attached, and only one terminal can. \`${again}\` takes it back.`);
+      note(`Displaced: ${outcome.by} attached, and only one terminal can.\n\`${again}\` takes it back.`);
       return EXIT.displaced;
     case "hangup":
       return 128 + ENDING_SIGNALS[outcome.signal];

@@ -5,6 +5,7 @@ import { characterKey, csiEvent, mouseEvent, oscReply, ss3Key } from "./sequence
 const ESC = 0x1b;
 const MAX_SEQUENCE = 16 * 1024;
 const EMPTY: Buffer = Buffer.alloc(0);
+const ASCII_KEYS: InputEvent[] = [];
 
 /** `more`: the bytes so far begin one. `no`: they cannot be one. */
 type Scan = InputEvent | "more" | "no";
@@ -88,7 +89,7 @@ function openBracket(bytes: Buffer): number {
 
 /**
  * Turns a terminal's bytes into events, the same ones wherever the reads were split. Every byte is in the `raw` of
- * exactly one event, as a view of the chunk given. It keeps no time: its owner calls `flush` after a pause.
+ * exactly one event (often as a view of the chunk given). It keeps no time: its owner calls `flush` after a pause.
  */
 export class InputDecoder {
   #held = EMPTY;
@@ -102,6 +103,12 @@ export class InputDecoder {
   }
 
   push(chunk: Buffer): InputEvent[] {
+    // Most reads are one typed character, and their time is the key's echo.
+    const byte = chunk.length === 1 && this.#held === EMPTY && !this.#pasting ? (chunk[0] as number) : ESC;
+    if (byte !== ESC && byte < 0x80) {
+      ASCII_KEYS[byte] ??= characterKey(String.fromCharCode(byte), Buffer.of(byte));
+      return [ASCII_KEYS[byte]];
+    }
     return this.#decode(this.#held.length > 0 ? Buffer.concat([this.#held, chunk]) : chunk, false);
   }
 
