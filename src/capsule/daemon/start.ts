@@ -2,6 +2,7 @@ import { AGENT_NAMES, AGENTS } from "../../shared/agents/registry.ts";
 import type { Clock } from "../../shared/clock.ts";
 import { JackinError, toJackinError } from "../../shared/errors.ts";
 import type { LaunchConfig } from "../../shared/launch-config.ts";
+import { serveGit } from "../git/serve.ts";
 import { createSessions } from "../panes/supervisor.ts";
 import { isAgentCached } from "../setup/agent-command.ts";
 import { Ui } from "../ui/ui.ts";
@@ -40,6 +41,7 @@ export function startSubsystems({ config, places, clock, onEnding }: StartOption
   };
   serveScreen({ clients, sessions, ui, openTab });
   serveSessions({ clients, sessions, ui, openTab, clock });
+  serveGit({ clients, ui, clock, workdir: config.workdir });
 
   let firstTabDue = true;
   const lifecycle = new Lifecycle({
