@@ -42,6 +42,7 @@ export default defineCommand({
     "no-git-pull": { help: "Undo --git-pull" },
     prune: { help: "Also drop the mounts that were already redundant" },
     yes: yesFlag,
+    "delete-isolated-state": { help: "Delete stopped instances whose isolated mount gets a new source" },
   },
   exclusive: [
     ["default-role", "clear-default-role"],
@@ -96,7 +97,12 @@ export default defineCommand({
       paths,
     );
     await confirmDrop(displaced, flags.yes);
+    const deleteState =
+      changes.add.length > 0
+        ? await (await import("./isolated-state.ts")).planIsolatedState(seen, kept, flags["delete-isolated-state"])
+        : undefined;
     await editWorkspace(paths, seen.name, change);
+    await deleteState?.();
     noteDropped(dropped);
     print(`Updated workspace ${seen.name}.`);
   },
