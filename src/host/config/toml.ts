@@ -42,14 +42,23 @@ export function keyName(path: KeyPath): string {
   return path.map(part).join("").replace(/^\./, "");
 }
 
-export async function parseToml(path: string, text: string, code: string): Promise<TomlFile> {
+/** The parser names a stray character by its first byte, which helps nobody find one that looks right. */
+function syntaxReason(message: string, text: string, line: string): string {
+  if (text.includes("\0")) return "it is not UTF-8 text";
+  const stray = /\(0x[89A-F].\)/.test(message) ? /[\u00a0\u200b\u2018-\u201d]/.exec(line)?.[0] : undefined;
+  if (stray) return stray < "\u2018" ? "it has a no-break or invisible space" : "it has curly quotes";
+  return message.replace("TOML Parse error: ", "");
+}
+
+async function parseToml(path: string, text: string, code: string): Promise<TomlFile> {
   try {
     return { path, text, data: Bun.TOML.parse(text) as Table };
   } catch (cause) {
     // Bun's parser is the fast one, but gives no position.
     const line = (await import("./toml-lines.ts")).syntaxErrorLine(text);
-    const key = /^\s*([\w."-]+)\s*=/.exec(text.split("\n")[(line ?? 0) - 1] ?? "")?.[1];
-    const reason = text.includes("\0") ? "it is not UTF-8 text" : messageOf(cause).replace("TOML Parse error: ", "");
+    const written = text.split("\n")[(line ?? 0) - 1] ?? "";
+    const key = /^\s*([\w."-]+)\s*=/.exec(written)?.[1];
+    const reason = syntaxReason(messageOf(cause), text, written);
     throw new JackinError(
       code,
       `${path}${line ? `:${line}` : ""}: not valid TOML${key ? ` at ${key}` : ""}: ${reason}.`,

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { commitFiles, installOp } from "../../support/config-home.ts";
-import { BASE_IMAGE, docker, engineSandbox, tryDocker } from "../../support/engine.ts";
+import { BASE_IMAGE, docker, engineSandbox, removeResourcesOf, tryDocker } from "../../support/engine.ts";
 import { MockRegistry } from "../../support/mock-registry.ts";
 import { until } from "../../support/wait.ts";
 
@@ -9,7 +9,6 @@ const IMAGE = `published-role-${crypto.randomUUID().slice(0, 8)}:1`;
 
 const ROLE = {
   "jackin.role.toml": `dockerfile = "docker/Dockerfile"
-published_image = "${IMAGE}"
 agents = ["claude", "codex", "amp", "kimi", "opencode"]
 identity.name = "Reviewer"
 codex.model = "codex-model"
@@ -54,7 +53,7 @@ test("a saved workspace launches a Git-hosted role that uses every manifest feat
     env: { npm_config_registry: registry.url, FROM_HOST: "host-value", JACKIN_HOST_ATTACH: "0" },
   });
   installOp(home);
-  const commit = await commitFiles(home, "role", ROLE);
+  await commitFiles(home, "role", ROLE);
   await home.sh("git -C ../role update-server-info");
   const server = Bun.serve({
     hostname: "127.0.0.1",
@@ -65,7 +64,10 @@ test("a saved workspace launches a Git-hosted role that uses every manifest feat
     },
   });
   home.defer(() => server.stop(true));
-  home.write("home/.config/jackin/config.toml", `[roles."acme/reviewer"]\ngit = "${server.url}.git"\n`);
+  home.write(
+    "home/.config/jackin/config.toml",
+    `role_repo_refresh_ttl_seconds = 0\n[roles."acme/reviewer"]\ngit = "${server.url}.git"\n`,
+  );
   home.write("my docs, é/page", "handbook");
   await home.sh(`jackin workspace create shop --workdir /shop --mount .:/shop --default-role acme/reviewer --default-agent claude
     jackin config mount add docs --src '../my docs, é' --dst /docs --readonly --scope 'acme/*'
@@ -88,7 +90,7 @@ test("a saved workspace launches a Git-hosted role that uses every manifest feat
   }
   await terminal.waitFor("agent is ready", 100_000);
   const lines = (await log.text()).trim().split("\n");
-  expect(lines.slice(-3)).toEqual([
+  expect(lines.filter((line) => !line.startsWith("plugin"))).toEqual([
     "once",
     "preflight",
     expect.stringMatching(
@@ -102,6 +104,10 @@ test("a saved workspace launches a Git-hosted role that uses every manifest feat
   );
 
   // Trust is remembered, and an image that was published from this commit replaces the build.
+  const commit = await commitFiles(home, "role", {
+    "jackin.role.toml": `published_image = "${IMAGE}"\n${ROLE["jackin.role.toml"]}`,
+  });
+  await home.sh("git -C ../role update-server-info");
   home.write("published/origin", "published");
   home.write(
     "published/Dockerfile",
@@ -109,7 +115,10 @@ test("a saved workspace launches a Git-hosted role that uses every manifest feat
   );
   await docker(["build", "--tag", IMAGE, `${home.root}/published`]);
   home.defer(() => tryDocker(["rmi", IMAGE]));
-  await home.sh("jackin config env set REGION eu && jackin load --fresh --detach");
+  await home.sh("jackin config env set REGION eu");
+  const { container } = JSON.parse(await home.sh("jackin load --fresh --detach --format json"));
+  const derived = await docker(["inspect", "--format", "{{.Config.Image}}", container]);
+  home.defer(() => removeResourcesOf(home).then(() => tryDocker(["rmi", derived])));
   await until(
     async () => (await Bun.file(`${home.project}/log`).text()).includes("agent published logs-eu"),
     "the published image",

@@ -101,6 +101,7 @@ test.each([
   ['\n\nversion = "v1alpha10"', ":3: version is v1alpha10, but this jackin reads up to v1alpha9"],
   ['[env]\nA = "1"\nB = oops', ":3: not valid TOML at B"],
   ['[env]\nA = "1"\nA = "2"', ":3: not valid TOML at A"],
+  ["prefix = “C-b”", ":1: not valid TOML at prefix: it has curly quotes"],
   ['[docker]\n\nprofile = "tight"', ':3: docker.profile cannot be "tight"'],
   ['[dokcer]\nprofile = "locked"', ":1: dokcer is not a known key; did you mean docker?"],
   ['[[docker]]\nprofile = "locked"', ":1: docker must be a table"],
