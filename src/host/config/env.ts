@@ -7,7 +7,7 @@ import type { Warn } from "./toml.ts";
 
 type HostEnv = Record<string, string | undefined>;
 
-export interface ResolveOptions {
+interface ResolveOptions {
   hostEnv?: HostEnv;
   signal?: AbortSignal;
   warn?: Warn;

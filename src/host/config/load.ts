@@ -20,7 +20,7 @@ export interface Workspace extends WorkspaceFile {
   mounts: Mount[];
 }
 
-export function configPath(paths: Paths): string {
+function configPath(paths: Paths): string {
   return join(paths.config, "config.toml");
 }
 
@@ -66,7 +66,7 @@ export function requireWorkspaceName(paths: Paths, config: Config, typed: string
 }
 
 /** A workspace's table: its own file or, failing that, its place in `config.toml`. */
-export interface WorkspaceSource {
+interface WorkspaceSource {
   file: TomlFile;
   base: KeyPath;
   data: Table;
@@ -112,7 +112,7 @@ export async function loadWorkspace(paths: Paths, config: Config, typed: string,
   return decodeWorkspace(paths, name, await workspaceSource(paths, config, name), warn);
 }
 
-export interface BrokenWorkspace {
+interface BrokenWorkspace {
   name: string;
   error: JackinError;
 }

@@ -6,7 +6,7 @@ import type { Config, Workspace } from "./load.ts";
 import { expandHome, type Mount } from "./mounts.ts";
 import { type AuthMode, isScopeTable, perAgent } from "./schema.ts";
 
-export interface AgentAuth {
+interface AgentAuth {
   mode: AuthMode;
   /** The host folder to take the login from, in place of the agent's usual one. */
   sourceDir: string | undefined;
@@ -103,14 +103,13 @@ export interface AttachSettings {
   escapeTime: string | undefined;
 }
 
-/** The environment beats the file. */
+/** The environment beats the file. For keys, the attach loop sees to that, as it also runs without a file. */
 export function attachSettings(config: Config, env: Record<string, string | undefined> = process.env): AttachSettings {
-  const given = (name: string): string | undefined => env[name]?.trim() || undefined;
-  const hostAttach = given("JACKIN_HOST_ATTACH");
+  const hostAttach = env.JACKIN_HOST_ATTACH?.trim() || undefined;
   return {
     hostAttach: hostAttach === undefined ? config.host_attach : /^(1|true|yes|on)$/i.test(hostAttach),
-    paletteKey: given("JACKIN_PALETTE_KEY") ?? config.palette_key,
-    prefix: given("JACKIN_PREFIX") ?? config.prefix,
-    escapeTime: given("JACKIN_ESCAPE_TIME") ?? config.escape_time?.toString(),
+    paletteKey: config.palette_key,
+    prefix: config.prefix,
+    escapeTime: config.escape_time?.toString(),
   };
 }

@@ -16,7 +16,7 @@ const FETCH_TIMEOUT_MS = 300_000;
 const HeadSchema = v.object({ commit: v.pipe(v.string(), v.regex(COMMIT)), fetchedAt: v.number() });
 const HEAD_FORMAT: StoredFormat<typeof HeadSchema> = { name: "role cache record", version: 1, schema: HeadSchema };
 
-export interface CheckoutRequest {
+interface CheckoutRequest {
   /** `Paths.roles`. */
   cache: string;
   url: string;

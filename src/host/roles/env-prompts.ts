@@ -6,7 +6,7 @@ import { type EnvDeclaration, envOrder, interpolate } from "./env-order.ts";
 import type { Role } from "./role.ts";
 
 /** One variable to ask for, with `${env.NAME}` filled in. */
-export interface EnvQuestion extends EnvDeclaration {
+interface EnvQuestion extends EnvDeclaration {
   name: string;
   prompt: string;
 }

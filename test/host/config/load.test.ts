@@ -57,14 +57,11 @@ ${SHOP}`,
   expect(effectiveSettings({ ...layers, role: "constructor" }).globalMounts[0]?.src).toBe("/all");
 });
 
-test("the environment beats the file for attach settings", async () => {
+test("the environment beats the file for host attach", async () => {
   await using home = configHome({ "config.toml": 'host_attach = true\nprefix = "C-b"\nescape_time = 10' });
   const config = await home.config();
   expect(attachSettings(config, {})).toMatchObject({ hostAttach: true, prefix: "C-b", escapeTime: "10" });
-  expect(attachSettings(config, { JACKIN_HOST_ATTACH: "0", JACKIN_PREFIX: "none" })).toMatchObject({
-    hostAttach: false,
-    prefix: "none",
-  });
+  expect(attachSettings(config, { JACKIN_HOST_ATTACH: "0" }).hostAttach).toBe(false);
 });
 
 test("BOM, CRLF, letter case and stray spaces change nothing", async () => {
