@@ -1,32 +1,32 @@
 import { JackinError, toJackinError } from "../../shared/errors.ts";
 import type { Link } from "../../shared/protocol/link.ts";
-import { OpenUrl, RevealLog } from "../../shared/protocol/messages/host.ts";
+import { type Notice, OpenUrl, RevealLog } from "../../shared/protocol/messages/host.ts";
 import { openableUrl } from "../../shared/urls.ts";
 import type { Parts } from "../ui/parts.ts";
 
 type Screen = Pick<Parts, "display" | "toasts">;
 
+export const HOW_TO_TURN_ON =
+  "Detach and run `JACKIN_HOST_ATTACH=1 jackin hardline`, or set host_attach = true in config.toml.";
 /** Leaves time for the host to forward a port first. */
 const OPEN_TIMEOUT_MS = 30_000;
 
 /** The connection to a client that carries out host actions. Without one it throws, saying how to turn them on. */
 export function hostLink({ display }: Screen): Link {
   if (display.client?.hostActions) return display.client.link;
-  throw new JackinError("host-actions-off", "Host actions are off.", {
-    fix: "Detach and run `JACKIN_HOST_ATTACH=1 jackin hardline`, or set host_attach = true in config.toml.",
-  });
+  throw new JackinError("host-actions-off", "Host actions are off.", { fix: HOW_TO_TURN_ON });
 }
 
-export function showFailure({ toasts }: Screen, error: unknown, key?: string): void {
+function showFailure({ toasts }: Screen, error: unknown): void {
   const { message, fix, code } = toJackinError(error);
-  toasts.show(code === "unexpected" ? message : `${message} ${fix ?? ""}`, { tone: "danger", key });
+  toasts.show(code === "unexpected" ? message : `${message} ${fix ?? ""}`, { tone: "danger" });
 }
 
 /** Runs a host action, and shows its notice or why it failed. */
-export function withNotice(ui: Screen, action: () => Promise<{ notice: string }>, key?: string): Promise<void> {
+export function withNotice(ui: Screen, action: () => Promise<Notice>): Promise<void> {
   return Promise.try(action).then(
-    ({ notice }) => void ui.toasts.show(notice, { key }),
-    (error: unknown) => showFailure(ui, error, key),
+    ({ notice, failed }) => void ui.toasts.show(notice, { tone: failed ? "warning" : undefined }),
+    (error: unknown) => showFailure(ui, error),
   );
 }
 

@@ -10,7 +10,7 @@ import type { Tab } from "../layout/tabs.ts";
 import type { Pane } from "../panes/pane.ts";
 import { drawBottomRow, type Segment } from "./chrome/bottom-row.ts";
 import { drawDividers } from "./chrome/dividers.ts";
-import { highlight } from "./chrome/highlight.ts";
+import { highlight, type Placed } from "./chrome/highlight.ts";
 import { drawTopRow, type Mark, type TabCell } from "./chrome/top-row.ts";
 import type { Mouse } from "./input/mouse.ts";
 import { tabStripMode } from "./input/navigation.ts";
@@ -82,6 +82,7 @@ export class Scene {
     const { desk, modes } = this.ui;
     const { theme } = this.ui.display;
     const { link } = this.mouse;
+    let focused: Placed | undefined;
     for (const [pane, rect] of desk.view.panes) {
       const { scrolledTo, top, selection } = this.ui.viewport(pane);
       const placed = { rect, top };
@@ -90,10 +91,11 @@ export class Scene {
       if (selection) highlight(grid, placed, selection, theme.selection);
       if (link?.pane === pane && link.range)
         highlight(grid, placed, link.range, { fg: UNDERLINE, bg: 0 }, { fg: ~0, bg: ~0 });
-      if (pane !== desk.focused) continue;
-      modes.current?.draw?.(grid, placed, theme);
-      drawDividers(grid, theme, desk.view.dividers, rect);
+      if (pane === desk.focused) focused = placed;
     }
+    if (!focused) return;
+    modes.current?.draw?.(grid, focused, theme);
+    drawDividers(grid, theme, desk.view.dividers, focused.rect);
   }
 
   /** Only the background changes, so that the last column stays readable. */

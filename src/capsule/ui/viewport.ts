@@ -1,6 +1,7 @@
 import { clamp, type Point, type Rect } from "../../shared/compositor/geometry.ts";
 import type { Pane } from "../panes/pane.ts";
-import { type Position, type Range, textOf } from "./text/lines.ts";
+import type { Position, Range } from "./text/lines.ts";
+import { mendedText } from "./text/mend.ts";
 
 /** Where the operator is looking in one pane, and what they have selected there. */
 export class Viewport {
@@ -32,7 +33,7 @@ export class Viewport {
 
   get selectedText(): string {
     const { selection } = this;
-    return selection ? textOf(this.pane, selection) : "";
+    return selection ? mendedText(this.pane, selection) : "";
   }
 
   /** The cell under the program's cursor. */

@@ -13,6 +13,8 @@ export interface Bridge {
   readonly beforeOpen: ((url: URL) => Promise<URL>)[];
   /** The container's name, as the host knows it. */
   readonly container: string;
+  /** The host folders that the container can write. */
+  readonly writable: readonly string[];
   readonly paths: Paths;
   readonly desktop: Desktop;
   readonly clock: Clock;

@@ -27,3 +27,18 @@ export function requireTool(desktop: Desktop, name: string, from?: string): stri
 export function isOff({ env }: Desktop, name: string): boolean {
   return /^(0|deny|false|no|off)$/i.test(env[name]?.trim() ?? "");
 }
+
+/** Starts a tool that may leave a process behind, so it gets no pipe to hold open and no terminal. */
+export function startTool({ env }: Desktop, argv: string[], input?: string): Bun.Subprocess {
+  const stdin = input === undefined ? "ignore" : new Blob([input]);
+  const child = Bun.spawn(argv, { env, cwd: "/", stdio: [stdin, "ignore", "ignore"], detached: true });
+  child.unref();
+  return child;
+}
+
+/** What `work` gives, or nothing if it takes longer than that. */
+export function within<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
+  const { promise: late, resolve } = Promise.withResolvers<undefined>();
+  const timer = setTimeout(resolve, ms);
+  return Promise.race([work, late]).finally(() => clearTimeout(timer));
+}

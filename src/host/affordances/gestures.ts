@@ -21,7 +21,7 @@ const DIALOG_ENTERS = 3;
  * says. A click is a gesture. A key is one only in the dialogs that the menu key, the prefix or a click can open.
  */
 export class Gestures {
-  #fresh: { permit: Permit; at: number } | undefined;
+  readonly #grantedAt = new Map<Permit, number>();
   #menuKeysLeft = 0;
   #entersLeft = 0;
   #afterPrefix = false;
@@ -37,16 +37,16 @@ export class Gestures {
     if (event.kind === "mouse" && event.action === "press" && event.button === "left") this.#click(event);
   }
 
-  /** Whether the last key was the prefix, so that the next is the multiplexer's. */
-  get afterPrefix(): boolean {
-    return this.#afterPrefix;
+  /** Whether the multiplexer takes this key for itself. */
+  isBinding(event: KeyEvent): boolean {
+    return this.#afterPrefix || Object.values(this.keys).some((key) => key && matchesKey(event, key));
   }
 
   /** Uses up the operator's last gesture, or throws `no-gesture`. Call it before the first `await` of a handler. */
   spend(permit: Permit): void {
-    const fresh = this.#fresh;
-    this.#fresh = undefined;
-    if (!fresh || this.clock.now() - fresh.at > FRESH_MS || (permit === "clipboard" && fresh.permit !== permit)) {
+    const at = this.#grantedAt.get(permit);
+    this.#grantedAt.clear();
+    if (at === undefined || this.clock.now() - at > FRESH_MS) {
       throw new JackinError("no-gesture", "The host refused: it saw no key or click of yours that asks for this.", {
         fix: "Open the menu and try again.",
       });
@@ -63,7 +63,7 @@ export class Gestures {
     if (afterPrefix ? pressed(event, "space", ":") : palette && matchesKey(event, palette)) {
       this.#menuKeysLeft = inMenu ? 0 : MENU_KEYS;
       this.#entersLeft = DIALOG_ENTERS;
-      this.#fresh = undefined;
+      this.#grantedAt.clear();
     } else if (this.#afterPrefix) {
       this.#entersLeft = DIALOG_ENTERS;
     } else if (inMenu) {
@@ -91,9 +91,6 @@ export class Gestures {
   }
 
   #grant(permit: Permit): void {
-    const at = this.clock.now();
-    // Keys typed ahead of a slow link must not take a menu choice's permit away.
-    if (permit === "action" && this.#fresh?.permit === "clipboard" && at - this.#fresh.at <= FRESH_MS) return;
-    this.#fresh = { permit, at };
+    this.#grantedAt.set(permit, this.clock.now()).set("action", this.clock.now());
   }
 }

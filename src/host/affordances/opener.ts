@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { JackinError } from "../../shared/errors.ts";
 import { run } from "../../shared/process.ts";
-import { type Desktop, findTool, requireTool, unavailable } from "./desktop.ts";
+import { type Desktop, findTool, requireTool, startTool, unavailable, within } from "./desktop.ts";
 
 /** Hands things to the host's desktop. Paths are absolute and URLs checked, so neither can pass for an option. */
 export interface Opener {
@@ -15,15 +15,9 @@ export interface Opener {
 const PATIENCE_MS = 1500;
 const XDG_STATUSES: Record<number, string> = { 2: "the file does not exist", 3: "no program is set up to open this" };
 
-/** It gets no pipe and no terminal, since what it starts outlives us. */
 async function launch(desktop: Desktop, argv: string[], problem: (code: number) => string | undefined): Promise<void> {
-  const child = Bun.spawn(argv, { env: desktop.env, cwd: "/", stdio: ["ignore", "ignore", "ignore"], detached: true });
-  child.unref();
-  const { promise: waited, resolve } = Promise.withResolvers<number>();
-  const timer = setTimeout(resolve, PATIENCE_MS, 0);
-  const code = await Promise.race([child.exited, waited]);
-  clearTimeout(timer);
-  const cause = code === 0 ? undefined : problem(code);
+  const code = await within(PATIENCE_MS, startTool(desktop, argv).exited);
+  const cause = code ? problem(code) : undefined;
   if (cause) throw new JackinError("opener-failed", `The host's opener failed: ${cause}.`);
 }
 

@@ -1,33 +1,65 @@
 import { Info, type InfoOptions, type InfoRow } from "../../shared/compositor/widgets/info.ts";
-import type { JackinError } from "../../shared/errors.ts";
+import { type JackinError, toJackinError } from "../../shared/errors.ts";
 import { cleanText } from "../../shared/text.ts";
 import { redact } from "../../shared/trace.ts";
 import { VERSION } from "../../shared/version.ts";
+import { copyOnHost } from "../affordances/clipboard.ts";
+import { thisDesktop } from "../affordances/desktop.ts";
+import { findOpener } from "../affordances/opener.ts";
 import type { Artifact } from "../diagnostics/failure.ts";
 import type { RunLog } from "../diagnostics/run-log.ts";
 import type { HostScreen } from "../terminal/screen.ts";
 
 const DETAIL_LINES = 10;
 const GAP: InfoRow = { value: "" };
+const VERBS = { reveal: "Reveal", open: "Open" } as const;
+type Verb = keyof typeof VERBS;
 
-/** A popup that ends with files, whose paths a click copies. It settles when it is dismissed. */
+/** A popup that ends with files. A click copies a path; R and O act on the one last pointed at. It settles when dismissed. */
 function showWithArtifacts(
   screen: HostScreen,
   popup: Pick<InfoOptions, "title" | "tone">,
   rows: InfoRow[],
   artifacts: Artifact[],
+  keys: Partial<Record<Verb, string[]>>,
 ): Promise<void> {
+  let chosen = artifacts[0];
   let feedback: InfoRow[] = [];
-  const files = artifacts.map(({ label, path }): InfoRow => {
-    const run = (): void => {
-      screen.copy(path);
-      feedback = [GAP, { value: `Copied the ${label} path.`, tone: "good" }];
+  const report = async (work: () => Promise<string>): Promise<void> => {
+    const row = await Promise.try(work).then(
+      (value): InfoRow => ({ value, tone: "good" }),
+      (error: unknown): InfoRow => {
+        const { message, fix = "" } = toJackinError(error);
+        return { value: `${message} ${fix}`, tone: "danger" };
+      },
+    );
+    feedback = [GAP, row];
+    screen.draw();
+  };
+  const files = artifacts.map((artifact): InfoRow => {
+    const { label, path } = artifact;
+    const copy = async (): Promise<string> => {
+      if (!(await copyOnHost(thisDesktop, path))) screen.copy(path);
+      return `Copied the ${label} path.`;
     };
-    return { label, value: path, action: { run } };
+    const hovered = (): void => {
+      chosen = artifact;
+    };
+    return { label, value: path, hovered, action: { run: () => void report(copy) } };
   });
+  const commands = ({ label, path }: Artifact): InfoRow[] =>
+    (Object.entries(keys) as [Verb, string[]][]).map(([verb, own]) => {
+      const show = async (): Promise<string> => {
+        await findOpener(thisDesktop)[verb](path);
+        return `${VERBS[verb]}ed the ${label}.`;
+      };
+      const action = { keys: own, hint: verb, run: () => void report(show) };
+      return { label: own[0], value: `${VERBS[verb]} ${label}`, action };
+    });
+  const all = (): InfoRow[] => [...rows, ...files, ...(chosen ? commands(chosen) : []), ...feedback];
   return new Promise((dismissed) => {
     if (screen.stopped) dismissed();
-    else screen.dialogs.push(new Info({ ...popup, rows: () => [...rows, ...files, ...feedback], dismissed }));
+    else screen.dialogs.push(new Info({ ...popup, rows: all, dismissed }));
   });
 }
 
@@ -36,7 +68,8 @@ export function showDebugInfo(screen: HostScreen, log: RunLog): Promise<void> {
     { label: "Invocation ID", value: log.id },
     { label: "jackin version", value: VERSION },
   ];
-  return showWithArtifacts(screen, { title: "Debug info" }, rows, [{ label: "Diagnostics log", path: log.path }]);
+  const file = { label: "diagnostics log", path: log.path };
+  return showWithArtifacts(screen, { title: "Debug info" }, rows, [file], { reveal: ["R", "r", "O", "o"] });
 }
 
 export function showFailure(screen: HostScreen, error: JackinError, artifacts: Artifact[]): Promise<void> {
@@ -47,5 +80,8 @@ export function showFailure(screen: HostScreen, error: JackinError, artifacts: A
     [error.fix, "text"],
   ] as const;
   const rows = paragraphs.flatMap(([text, tone]) => (text ? [{ value: cleanText(redact(text)), tone }, GAP] : []));
-  return showWithArtifacts(screen, { title: "Launch failed", tone: "danger" }, rows, artifacts);
+  return showWithArtifacts(screen, { title: "Launch failed", tone: "danger" }, rows, artifacts, {
+    reveal: ["R", "r"],
+    open: ["O", "o"],
+  });
 }

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { toJackinError } from "../../shared/errors.ts";
 import { run } from "../../shared/process.ts";
 import { count } from "../../shared/text.ts";
+import { clipboardCheck, hostActionsCheck, openerCheck } from "../affordances/checks.ts";
 import { loadConfig, loadWorkspaces } from "../config/load.ts";
 import { connectEngine } from "../engine/connect.ts";
 import type { Engine, EngineInfo } from "../engine/engine.ts";
@@ -97,6 +98,9 @@ const CHECKS: Record<string, Check> = {
   ),
   gh_auth: githubLogin,
   op_cli: onePassword,
+  host_actions: ({ paths }) => hostActionsCheck(paths),
+  clipboard: clipboardCheck,
+  opener: openerCheck,
   clock_skew: () =>
     Date.now() > EARLIEST_PLAUSIBLE
       ? ok("The clock is plausible.")

@@ -1,4 +1,5 @@
-import { join, type Lines, type Position, type Range, wrappedRows } from "./lines.ts";
+import { type Joined, join, type Lines, type Position, type Range, wrappedRows } from "./lines.ts";
+import { mended } from "./mend.ts";
 
 export interface Token {
   readonly kind: "url" | "path" | "word";
@@ -68,9 +69,7 @@ const RULES = [
   ["word", wordAt],
 ] as const;
 
-/** The URL, else the quoted path, else the word on a cell, followed across wrapped rows. */
-export function tokenAt(pane: Lines, position: Position): Token | undefined {
-  const joined = join(pane, ...wrappedRows(pane, position.line, Math.ceil(REACH / pane.cols)));
+function tokenIn(joined: Joined, position: Position): Token | undefined {
   const index = joined.indexAt(position);
   if (index < 0) return undefined;
   for (const [kind, rule] of RULES) {
@@ -78,6 +77,17 @@ export function tokenAt(pane: Lines, position: Position): Token | undefined {
     if (span) return { kind, text: joined.text.slice(...span), range: joined.range(...span) };
   }
   return undefined;
+}
+
+/** The token on a cell; and before it, if its program seems to have broken it over rows, the whole of that. */
+export function readingsAt(pane: Lines, position: Position): Token[] {
+  const printed = join(pane, ...wrappedRows(pane, position.line, Math.ceil(REACH / pane.cols)));
+  return [mended(pane, position), printed].flatMap((joined) => (joined && tokenIn(joined, position)) ?? []);
+}
+
+/** The URL, else the quoted path, else the word on a cell, followed across wrapped rows. */
+export function tokenAt(pane: Lines, position: Position): Token | undefined {
+  return readingsAt(pane, position)[0];
 }
 
 /** Where a cell leads: its OSC 8 target, else the URL that it is part of. */

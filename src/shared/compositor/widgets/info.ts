@@ -14,6 +14,8 @@ export interface InfoRow {
   readonly label?: string | undefined;
   readonly value: string;
   readonly tone?: Tone | "strong" | undefined;
+  /** The pointer is over the row. */
+  readonly hovered?: (() => void) | undefined;
   /** What a click on the row does, and the keys that do the same. The dialog stays open. */
   readonly action?: { keys?: readonly string[]; hint?: string; run(): void } | undefined;
 }
@@ -112,6 +114,7 @@ export class Info implements Widget {
   mouse(event: MouseEvent): Outcome {
     this.#scroll(rowsMoved(event, 0));
     this.#hovered = this.#rowAt(event);
+    this.#rows[this.#hovered ?? -1]?.hovered?.();
     if (event.action === "press") this.#rows[this.#hovered ?? -1]?.action?.run();
     return undefined;
   }

@@ -2,7 +2,8 @@ import * as v from "valibot";
 import { defineCall, defineEvent } from "../define.ts";
 
 /** What the host did, as a sentence for the operator. */
-export const Done = v.object({ notice: v.string() });
+export const Done = v.object({ notice: v.string(), failed: v.optional(v.boolean()) });
+export type Notice = v.InferOutput<typeof Done>;
 
 // From the daemon. Each spends one gesture of the operator's, and is refused with `no-gesture` otherwise.
 

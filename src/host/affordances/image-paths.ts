@@ -1,0 +1,43 @@
+import { constants } from "node:fs";
+import { open, realpath, stat } from "node:fs/promises";
+import { resolve } from "node:path";
+import { checkImageSize, imageFormat, SIGNATURE_BYTES } from "../../shared/images.ts";
+import { isWithin, pathsIn } from "../../shared/typed-paths.ts";
+
+export const MAX_PATH_TEXT = 8192;
+const OPENINGS = ["/", "file://"];
+
+/** Whether text that starts like this may still turn out to be one absolute path. */
+export function mayBecomePath(start: string): boolean {
+  const bare = start.trimStart().replace(/^["']/, "").toLowerCase();
+  return OPENINGS.some((opening) => bare.startsWith(opening) || opening.startsWith(bare));
+}
+
+/** A link in a folder that the container writes may have been aimed at any image on the host. */
+async function leavesWritable(path: string, real: string, writable: readonly string[]): Promise<boolean> {
+  for (const folder of writable) {
+    if (isWithin(resolve(path), folder) && !isWithin(real, await realpath(folder))) return true;
+  }
+  return false;
+}
+
+async function openRegular(path: string, writable: readonly string[]): ReturnType<typeof open> {
+  const real = await realpath(path);
+  if (!(await stat(real)).isFile() || (await leavesWritable(path, real, writable))) throw new Error("not a plain file");
+  return open(real, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
+}
+
+/** The image that the whole text names by an absolute path or `file://` URL, if any. Throws `oversize`. */
+export async function imageNamedBy(text: string, writable: readonly string[]): Promise<Buffer | undefined> {
+  if (text.length > MAX_PATH_TEXT) return undefined;
+  for (const path of pathsIn(text).filter((each) => each.startsWith("/"))) {
+    await using file = await openRegular(path, writable).catch(() => undefined);
+    if (!file) continue;
+    const head = Buffer.alloc(SIGNATURE_BYTES);
+    await file.read(head, 0, head.length, 0).catch(() => undefined);
+    if (!imageFormat(head)) continue;
+    checkImageSize((await file.stat()).size);
+    return await file.readFile();
+  }
+  return undefined;
+}
