@@ -1,0 +1,110 @@
+import type { Socket } from "node:net";
+import { messageOf } from "../shared/errors.ts";
+import { type Decision, type GuardedSecret, REFUSALS } from "../shared/gateway/config.ts";
+import { formatTarget, type Target } from "../shared/gateway/rules.ts";
+import { proxyCredentials, resolve, unreachable } from "./dial.ts";
+import { readHead } from "./head.ts";
+import type { Journal } from "./journal.ts";
+import type { Logins } from "./logins.ts";
+import { judgeAddress, judgeTarget } from "./policy.ts";
+import { relay } from "./relay.ts";
+import { authorityOf, forwardedHead, parseRequest, Refusal, type Request, refusalText } from "./request.ts";
+import { type Route, routeOf, withSecrets } from "./routes.ts";
+import type { Current } from "./settings.ts";
+
+export interface Services {
+  current(): Current;
+  journal: Journal;
+  logins: Logins;
+}
+
+/** Time for a client that is still sending to read its refusal. */
+const LINGER_MS = 5000;
+
+/** The addresses that may be dialled. They are dialled as judged, so a second lookup cannot lead elsewhere. */
+async function admit(
+  target: Target,
+  guarded: boolean,
+  proxied: boolean,
+  { current, journal }: Services,
+): Promise<string[]> {
+  const { policy } = current();
+  const refuse = (verdict: Exclude<Decision["verdict"], "allowed">): Refusal => {
+    journal.record(target, verdict);
+    return new Refusal(403, `${formatTarget(target)} is blocked: ${REFUSALS[verdict]}`);
+  };
+  const verdict = judgeTarget(policy, target, guarded);
+  if (verdict !== "allowed") throw refuse(verdict);
+  // Behind a proxy, outside names often resolve only there.
+  const found = !proxied ? await resolve(target.host) : guarded ? [] : await resolve(target.host).catch(() => []);
+  const verdicts = found.map((host) => (guarded ? "allowed" : judgeAddress(policy, { host, port: target.port })));
+  const addresses = found.filter((_, index) => verdicts[index] === "allowed");
+  const against = verdicts.find((each) => each !== "allowed");
+  if (against && (proxied || addresses.length === 0)) throw refuse(against);
+  journal.record(target, "allowed");
+  return addresses;
+}
+
+async function openTunnel(target: Target, guarded: boolean, services: Services): Promise<Socket> {
+  const { dialer } = services.current();
+  const proxy = dialer.proxyFor(target, false);
+  const addresses = await admit(target, guarded, proxy !== undefined, services);
+  return proxy ? dialer.tunnel(proxy, target) : dialer.direct(addresses, target.port);
+}
+
+async function sendRequest(
+  request: Request,
+  { server, path, secrets }: Route & { kind: "request" },
+  services: Services,
+): Promise<Socket> {
+  const { dialer } = services.current();
+  const guarded = secrets.length > 0;
+  const proxy = server.secure ? undefined : dialer.proxyFor(server, true);
+  let socket: Socket;
+  if (server.secure) socket = await dialer.secure(await openTunnel(server, guarded, services), server.host);
+  else {
+    const addresses = await admit(server, guarded, proxy !== undefined, services);
+    socket = await (proxy ? dialer.toProxy(proxy) : dialer.direct(addresses, server.port));
+  }
+  const reveal = async ({ source }: GuardedSecret): Promise<string> =>
+    "value" in source ? source.value : services.logins.accessToken(source.login, dialer);
+  try {
+    const real = await withSecrets(request, secrets, reveal);
+    socket.write(
+      forwardedHead(
+        real,
+        server,
+        proxy ? `http://${authorityOf(server)}${path}` : path,
+        proxy ? proxyCredentials(proxy) : [],
+      ),
+    );
+    return socket;
+  } catch (error) {
+    socket.destroy();
+    throw error;
+  }
+}
+
+/** Serves one connection from the instance: one tunnel, or one request. It never rejects. */
+export async function serveConnection(client: Socket, via: "port" | "socket", services: Services): Promise<void> {
+  let route: Route | undefined;
+  client.on("error", () => {});
+  try {
+    const request = parseRequest(await readHead(client));
+    route = routeOf(request, via, services.current().secrets);
+    const server = await (route.kind === "tunnel"
+      ? openTunnel(route.target, false, services)
+      : sendRequest(request, route, services));
+    if (route.kind === "tunnel") client.write("HTTP/1.1 200 Connection established\r\n\r\n");
+    relay(client, server);
+  } catch (error) {
+    const target = route?.kind === "request" ? route.server : route?.target;
+    const refusal = target
+      ? unreachable(formatTarget(target), error)
+      : error instanceof Refusal
+        ? error
+        : new Refusal(500, messageOf(error));
+    client.resume().end(refusalText(refusal, route?.kind === "request" && route.secrets.length > 0));
+    setTimeout(() => client.destroy(), LINGER_MS).unref();
+  }
+}
