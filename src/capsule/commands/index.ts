@@ -29,5 +29,6 @@ export const capsule: Program = {
     enter: { summary: "Run a shell or command as the operator", hidden: true, load: () => import("./enter.ts") },
     prepare: { summary: "Set up an agent that is about to start", hidden: true, load: () => import("./prepare.ts") },
     work: { summary: "Report the work in an isolated mount", hidden: true, load: () => import("./work.ts") },
+    gateway: { summary: "Run the egress and credential proxy", hidden: true, load: () => import("./gateway.ts") },
   },
 };
