@@ -1,74 +1,40 @@
-import * as v from "valibot";
+import { type Checks, ReadGitContext } from "../../shared/protocol/messages/git.ts";
 import { ListAgents } from "../../shared/protocol/messages/sessions.ts";
 import { cleanLine } from "../../shared/text.ts";
-import { capsuleCommand } from "../images/capsule.ts";
 import type { Manifest } from "../instances/manifest.ts";
 import type { Host } from "./host.ts";
 import { askDaemon } from "./observe.ts";
 
-const LOOKUP_MS = 10_000;
-const Line = v.pipe(
-  v.string(),
-  v.transform((text) => cleanLine(text, 500)),
-);
+const LOOKUP_MS = 15_000;
+const CI_STATUS = {
+  none: "—",
+  passing: "passing",
+  pending: "pending",
+  failing: "failing",
+  cancelled: "failing",
+} satisfies Record<Checks["state"], string>;
 
-// A check run has `status` and `conclusion`; a commit status has `context` and `state`.
-const Check = v.object({
-  name: v.optional(Line),
-  context: v.optional(Line),
-  conclusion: v.nullish(v.string()),
-  state: v.optional(v.string()),
-});
-const PullRequestReply = v.pipe(
-  v.string(),
-  v.parseJson(),
-  v.object({ number: v.number(), title: Line, url: Line, statusCheckRollup: v.nullish(v.array(Check), []) }),
-);
-
-const PASSED = ["SUCCESS", "NEUTRAL", "SKIPPED"];
-const UNDECIDED = ["", "PENDING", "EXPECTED", "STALE"];
-
-export interface PullRequest {
-  number: number;
-  title: string;
-  url: string;
-  ci_status: "passing" | "pending" | "failing" | "—";
-  ci_failing_check: string | null;
+interface GitStatus {
+  branch: string | null;
+  pull_request: {
+    number: number;
+    title: string;
+    url: string;
+    ci_status: string;
+    ci_failing_check: string | null;
+  } | null;
 }
 
-export function parsePullRequest(reply: string): PullRequest | null {
-  const parsed = v.safeParse(PullRequestReply, reply);
-  if (!parsed.success) return null;
-  const { statusCheckRollup: checks, ...pull } = parsed.output;
-  const result = (check: (typeof checks)[number]): string => check.conclusion || check.state || "";
-  const open = checks.filter((check) => !PASSED.includes(result(check)));
-  const failed = open.find((check) => !UNDECIDED.includes(result(check)));
-  if (failed) return { ...pull, ci_status: "failing", ci_failing_check: failed.name ?? failed.context ?? null };
-  return {
-    ...pull,
-    ci_status: open.length > 0 ? "pending" : checks.length > 0 ? "passing" : "—",
-    ci_failing_check: null,
-  };
-}
-
-/** Git and `gh` run inside, since the agent can write the repository's configuration. */
-async function inside({ engine }: Host, { container }: Manifest, argv: string[]): Promise<string> {
-  const command = capsuleCommand("enter", "--", ...argv);
-  const options = { command, maxBytes: 1024 * 1024, signal: AbortSignal.timeout(LOOKUP_MS) };
-  const output = await engine.run(container, options).catch(() => undefined);
-  return output?.code === 0 ? output.stdout.toString() : "";
-}
-
-/** Of a running instance. */
-export async function gitContext(
-  host: Host,
-  instance: Manifest,
-): Promise<{ branch: string | null; pull_request: PullRequest | null }> {
-  const [branch, pull] = await Promise.all([
-    inside(host, instance, ["git", "branch", "--show-current"]),
-    inside(host, instance, ["gh", "pr", "view", "--json", "number,title,url,statusCheckRollup"]),
-  ]);
-  return { branch: cleanLine(branch, 255) || null, pull_request: parsePullRequest(pull) };
+/** Of a running instance. Its daemon runs Git and `gh`, since the agent can write the repository's configuration. */
+export async function gitContext(host: Host, instance: Manifest): Promise<GitStatus> {
+  const context = await askDaemon(host, instance, (link) =>
+    link.call(ReadGitContext, { wait: true }, { timeoutMs: LOOKUP_MS }),
+  );
+  const branch = context?.branch ?? null;
+  if (!context?.pullRequest) return { branch, pull_request: null };
+  const { number, title, url, checks } = context.pullRequest;
+  const ci = { ci_status: CI_STATUS[checks?.state ?? "none"], ci_failing_check: checks?.failingCheck ?? null };
+  return { branch, pull_request: { number, title, url, ...ci } };
 }
 
 export interface AgentRow {

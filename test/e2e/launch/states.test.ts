@@ -68,8 +68,9 @@ test("out of memory: the limit is named, and a raised one applies to the recover
     sandbox.write("home/.config/jackin/config.toml", `[docker.grants]\nmemory = "${size}"\n`);
   limit("256M");
   const instance = await loadDetached(sandbox);
-  // Files in memory belong to no process, so the kernel kills the largest one that it has: the daemon.
-  await sandbox.jackin(["hardline", "--shell"], { stdin: "head -c 400M /dev/zero > /jackin/run/fill" });
+  // The kernel kills the largest process, which among many small ones is the daemon.
+  const hold = `sh -c 'x=$(head -c 4M /dev/zero | tr "\\0" x); sleep 60; echo $x' &`;
+  await sandbox.jackin(["hardline", "--shell"], { stdin: `for i in $(seq 100); do ${hold} sleep 0.01; done; wait` });
   await docker(["wait", instance.container]);
   const { stderr } = await sandbox.jackin(["hardline"]);
   expect(stderr).toContain("ran out of memory at its limit of 256M");

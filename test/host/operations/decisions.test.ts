@@ -6,7 +6,6 @@ import { hardlinePath, type Intent, loadCommand } from "../../../src/host/operat
 import { ShellFilter } from "../../../src/host/operations/hardline/shell-filter.ts";
 import { neighbours, type Wanted } from "../../../src/host/operations/launch/recovery.ts";
 import { repairFor } from "../../../src/host/operations/repair.ts";
-import { parsePullRequest } from "../../../src/host/operations/status.ts";
 import { JackinError } from "../../../src/shared/errors.ts";
 import { manifest } from "../../support/manifests.ts";
 
@@ -128,35 +127,4 @@ describe("a one-shot shell's output", () => {
     });
     fc.assert(property, { seed: 1, numRuns: 1000 });
   });
-});
-
-test.each([
-  [[], "—", null],
-  [
-    [
-      { name: "lint", conclusion: "SUCCESS" },
-      { name: "docs", conclusion: "SKIPPED" },
-    ],
-    "passing",
-    null,
-  ],
-  [
-    [
-      { name: "lint", conclusion: "" },
-      { context: "ci", state: "SUCCESS" },
-    ],
-    "pending",
-    null,
-  ],
-  [
-    [
-      { name: "lint", conclusion: "" },
-      { context: "ci", state: "ERROR" },
-    ],
-    "failing",
-    "ci",
-  ],
-])("checks %j are %s", (statusCheckRollup, ci_status, ci_failing_check) => {
-  const reply = JSON.stringify({ number: 4, title: "Fix\x1b it", url: "https://example.test/4", statusCheckRollup });
-  expect(parsePullRequest(reply)).toMatchObject({ title: "Fix it", ci_status, ci_failing_check });
 });

@@ -5,6 +5,7 @@ import { reportOutcome } from "../../../shared/attach/outcome.ts";
 import { holdMessages, note, warn } from "../../../shared/cli/output.ts";
 import { EXIT, messageOf } from "../../../shared/errors.ts";
 import type { Link } from "../../../shared/protocol/link.ts";
+import { installBridge } from "../../affordances/install.ts";
 import { loadConfig } from "../../config/load.ts";
 import { type AttachSettings, attachSettings } from "../../config/settings.ts";
 import type { Manifest } from "../../instances/manifest.ts";
@@ -30,8 +31,12 @@ export async function attend(
 ): Promise<number> {
   const { hostAttach, ...keys } = await settingsOf(host);
   const title = instance.workspace ?? basename(instance.directory);
+  const bridge = { container: instance.container, paths: host.paths, hostActions: hostAttach ?? false };
+  const extend: AttachOptions["extend"] = (session) => void installBridge(session, bridge);
   const release = holdMessages();
-  const outcome = await attach(link, { ...options, ...keys, title, hostActions: hostAttach ?? false }).finally(release);
+  const outcome = await attach(link, { ...options, ...keys, title, hostActions: bridge.hostActions, extend }).finally(
+    release,
+  );
   // Closing the window, often right after an exit, must not cut the cleanup short.
   process.on("SIGHUP", () => undefined);
 
