@@ -1,7 +1,7 @@
 import { docker, sandboxLabel } from "../../test/support/engine.ts";
 import { launchSandbox, loadDetached } from "../../test/support/instances.ts";
 import type { Sandbox } from "../../test/support/sandbox.ts";
-import { elapsedMs, medians, untilOutput } from "./measure.ts";
+import { elapsedMs, medians } from "./measure.ts";
 import type { Row } from "./report.ts";
 
 // Both multiplexers draw this in their first frame: jackin as the shell tab's name, tmux as its session's.
@@ -10,7 +10,10 @@ const FIRST_FRAME = "Shell";
 async function firstFrameMs(sandbox: Sandbox, argv: string[], env?: Record<string, string>): Promise<number> {
   const started = performance.now();
   const terminal = sandbox.terminal(argv, { cols: 160, rows: 48, env });
-  await untilOutput(terminal, FIRST_FRAME, () => undefined);
+  // The screen model keeps running, since both programs ask a terminal questions as they start.
+  await new Promise<void>((resolve) =>
+    terminal.model.onWriteParsed(() => terminal.text().includes(FIRST_FRAME) && resolve()),
+  );
   const ms = performance.now() - started;
   await terminal.close();
   return ms;

@@ -31,7 +31,8 @@ export async function attend(
 ): Promise<number> {
   const { hostAttach, ...keys } = await settingsOf(host);
   const title = instance.workspace ?? basename(instance.directory);
-  const bridge = { container: instance.container, paths: host.paths, hostActions: hostAttach ?? false };
+  const writable = instance.mounts.filter(({ readonly }) => !readonly).map(({ src }) => src);
+  const bridge = { container: instance.container, writable, paths: host.paths, hostActions: hostAttach ?? false };
   const extend: AttachOptions["extend"] = (session) => void installBridge(session, bridge);
   const release = holdMessages();
   const outcome = await attach(link, { ...options, ...keys, title, hostActions: bridge.hostActions, extend }).finally(
