@@ -11,5 +11,7 @@ if [ ! -x "$real" ]; then
   echo "Fetching mise, once." >&2
   npm install --prefix "$prefix" --cache "$prefix/cache" --ignore-scripts --no-audit --no-fund "$package" >&2
   rm -rf "$prefix/cache"
+  # Its shims link to the first mise on PATH, which must be the program itself.
+  ln -sf "$real" /home/agent/.local/bin/mise
 fi
 exec "$real" "$@"

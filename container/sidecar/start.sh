@@ -1,6 +1,7 @@
 #!/bin/sh
 # Runs a nested engine behind TLS. OPERATOR owns the client's key. With ROOTLESS_UID, the engine runs as that user.
 set -eu
+export PATH=/usr/sbin:/usr/bin
 
 issue() {
   openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 825 "$@" 2> /certs/log || {
@@ -15,7 +16,9 @@ sign() {
     -addext basicConstraints=CA:FALSE "$@"
   cp /certs/ca.pem "$folder"
 }
-mkdir -p /certs/server
+# The last run's engine owned these, and may have left links.
+rm -rf /certs/server /certs/client/*.pem
+mkdir /certs/server
 issue -subj '/CN=jackin sidecar CA' -keyout /certs/ca.key -out /certs/ca.pem -addext keyUsage=keyCertSign
 sign server -subj /CN=server -addext extendedKeyUsage=serverAuth -addext "subjectAltName=DNS:$(uname -n),DNS:localhost"
 sign client -subj /CN=client -addext extendedKeyUsage=clientAuth
@@ -47,8 +50,8 @@ fi
 user=$ROOTLESS_UID:$ROOTLESS_GID
 grep -q '^nested:' /etc/passwd || echo "nested:x:$user::/home/nested:/bin/sh" >> /etc/passwd
 echo "$ROOTLESS_UID:$SUBORDINATE_IDS" | tee /etc/subuid > /etc/subgid
-# As setuid programs, these two would need SYS_ADMIN.
-chmod u-s /usr/bin/newuidmap /usr/bin/newgidmap
+# Nothing may lead back to root. The two id mappers get capabilities instead; as setuid they would need SYS_ADMIN.
+find /usr/bin /usr/sbin -type f -perm -4000 -exec chmod u-s {} +
 setcap cap_setuid+ep /usr/bin/newuidmap cap_setgid+ep /usr/bin/newgidmap
 # This is the container's own node, which starts with the mode that the machine's has.
 [ "$(stat -c %a /dev/net/tun)" = 666 ] || chmod 666 /dev/net/tun

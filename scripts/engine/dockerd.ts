@@ -49,7 +49,8 @@ export class Dockerd {
     mkdirSync(this.#run, { recursive: true, mode: 0o755 });
     mkdirSync(this.data, { recursive: true });
     await Bun.write(`${this.#run}/daemon.json`, "{}");
-    rmSync(`${this.#run}/pid`, { force: true });
+    // A killed process that is not yet reaped would pass for a live one.
+    for (const file of ["pid", "exec/containerd/containerd.pid"]) rmSync(`${this.#run}/${file}`, { force: true });
     const logPath = `${this.#run}/log`;
     const log = openSync(logPath, "w");
     const own = [
@@ -93,6 +94,16 @@ export class Dockerd {
       if (performance.now() > deadline) process.kill(pid, "SIGKILL");
       await Bun.sleep(50);
     }
+  }
+
+  /** Deletes all that a stopped engine has. */
+  async erase(): Promise<void> {
+    const folders = [this.data, this.#run];
+    const mounted = (await must(["findmnt", "--list", "--noheadings", "--output=TARGET"])).split("\n");
+    for (const path of mounted.reverse()) {
+      if (folders.some((folder) => `${path}/`.startsWith(`${folder}/`))) await must(["umount", "--lazy", path]);
+    }
+    await must(["rm", "-rf", "--one-file-system", ...folders]);
   }
 
   #pid(): number | undefined {

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { JackinError, usageError } from "../../src/shared/errors.ts";
 import { withLock } from "../../src/shared/lock.ts";
 import { ensureDebianPackages } from "../tools.ts";
@@ -21,12 +21,14 @@ export class PrivateEngine {
   /** The file of its network namespace. */
   readonly namespace: string;
   readonly #dockerd: Dockerd;
+  readonly #lock: string;
 
   constructor(readonly name: string = SHARED_ENGINE) {
     if (!/^[a-z0-9][a-z0-9-]{0,19}$/.test(name) || name === "seed") {
       throw usageError(`"${name}" cannot name an engine.`, "Use up to 20 lower-case letters, digits and hyphens.");
     }
     this.#dockerd = new Dockerd(name);
+    this.#lock = `${STATE}/${name}.lock`;
     this.host = this.#dockerd.host;
     this.namespace = `/run/netns/jackin-${name}`;
   }
@@ -68,10 +70,8 @@ export class PrivateEngine {
     await this.#alone(async () => {
       await this.#dockerd.stop();
       if (existsSync(this.namespace)) await must(["ip", "netns", "delete", `jackin-${this.name}`]);
-      const mounted = (await must(["findmnt", "--list", "--noheadings", "--output=TARGET"])).split("\n");
-      const { data } = this.#dockerd;
-      for (const path of mounted.reverse()) if (`${path}/`.startsWith(`${data}/`)) await must(["umount", "-l", path]);
-      await must(["rm", "-rf", "--one-file-system", data]);
+      await this.#dockerd.erase();
+      rmSync(this.#lock);
     });
   }
 
@@ -97,6 +97,6 @@ export class PrivateEngine {
         fix: "Run it as root, in a virtual machine if this is not Debian.",
       });
     }
-    return withLock(`${STATE}/${this.name}.lock`, work, PATIENT);
+    return withLock(this.#lock, work, PATIENT);
   }
 }

@@ -66,7 +66,7 @@ export function unless<T>(codes: readonly string[], work: Promise<T>): Promise<T
   });
 }
 
-/** The engine's HTTP interface. */
+/** The engine's HTTP interface, on Bun's own `fetch`: loading a Docker library takes longer than a call does. */
 export class Api {
   constructor(readonly endpoint: Endpoint) {}
 
@@ -110,7 +110,7 @@ export class Api {
       body: call.body && JSON.stringify(call.body),
       signal: AbortSignal.any(signals),
       timeout: false,
-      ...(endpoint.kind === "unix" ? { unix: endpoint.path } : { tls: endpoint.tls }),
+      ...(endpoint.kind === "unix" ? { unix: endpoint.path } : { tls: endpoint.tls, proxy: false as const }),
     };
     const response = await this.guard(call, fetch(origin + targetOf(call), options));
     if (response.status < 400) return response;

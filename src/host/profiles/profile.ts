@@ -94,6 +94,9 @@ export function resolveProfile(choice: ProfileChoice, engine: EngineInfo): Resol
   if (grants.user && grants.user !== "agent") {
     warnings.push("The user grant is ignored: panes run as you, so that files stay yours. For root, grant sudo.");
   }
+  if (grants.capabilities_add.length > 0 && !sudo) {
+    warnings.push("Only root holds the capabilities in capabilities_add. To use them, grant sudo as well.");
+  }
   if (dind === "privileged") {
     warnings.push("The Docker sidecar is privileged: through it, the agent can become root on the engine's machine.");
   }

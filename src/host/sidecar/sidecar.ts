@@ -85,7 +85,8 @@ async function start(engine: Engine, spec: ContainerSpec): Promise<void> {
 async function awaitReady({ engine, tier }: SidecarRequest, name: string, signal: AbortSignal): Promise<void> {
   const probe = {
     command: ["/bin/sh", "-c", `until ${PROBE} > /dev/null 2>&1; do sleep 0.1; done`],
-    env: { DOCKER_CERT_PATH: "/certs/client" },
+    // It runs as root, so it must take no program or plugin from a mounted folder.
+    env: { DOCKER_CERT_PATH: "/certs/client", DOCKER_CONFIG: "/certs/none", PATH: "/usr/bin" },
     signal: AbortSignal.any([signal, AbortSignal.timeout(START_MS)]),
   };
   // The probe dies with the sidecar, whose log then says why.

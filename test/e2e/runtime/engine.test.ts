@@ -3,7 +3,7 @@ import { connectEngine } from "../../../src/host/engine/connect.ts";
 import { instancesWithResources, removeInstanceResources } from "../../../src/host/engine/instance-resources.ts";
 import { LABEL } from "../../../src/host/engine/spec.ts";
 import { resolvePaths } from "../../../src/host/system/paths.ts";
-import { BASE_IMAGE, engineSandbox, inSealedNetwork, MOCK_ADDRESS } from "../../support/engine.ts";
+import { BASE_IMAGE, engineSandbox, inSealedNetwork, MOCK_ADDRESS, ownEngine } from "../../support/engine.ts";
 import { until } from "../../support/wait.ts";
 
 const unique = (word: string) => `${word}-${crypto.randomUUID().slice(0, 8)}`;
@@ -93,4 +93,15 @@ test("an internal network has no way to the engine's machine", async () => {
     return String((await engine.runContainer({ name: unique("probe"), image: BASE_IMAGE, network, command })).stdout);
   };
   expect(await Promise.all([reach(false), reach(true)])).toEqual(["reached reached ", ""]);
+});
+
+test("a killed engine ends the event stream with an error, and the same client works once it is back", async () => {
+  await using own = await ownEngine();
+  const client = connectEngine(resolvePaths(sandbox.env), { DOCKER_HOST: own.host });
+  await client.createContainer({ name, image: BASE_IMAGE, command: sh("trap exit TERM; sleep 600 & wait") });
+  await client.startContainer(name);
+  const outcome = Array.fromAsync(await client.events(new AbortController().signal)).catch((error) => error.code);
+  await own.restart("SIGKILL");
+  expect(await outcome).toBe("no-engine");
+  expect(await client.inspectContainer(name)).toMatchObject({ state: "exited" });
 });

@@ -42,6 +42,23 @@ test("engines are told apart by what they report", async () => {
   await expect(infoFrom({ hello: 1 })).rejects.toThrow("makes no sense");
 });
 
+test("a proxy in the environment is not used for the engine", async () => {
+  await using sandbox = new Sandbox();
+  await using proxy = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    fetch: () => new Response("proxy", { status: 502 }),
+  });
+  await using overSocket = Bun.serve({ unix: `${sandbox.root}/engine.sock`, fetch: () => Response.json([]) });
+  await using overTcp = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => Response.json([]) });
+  const script = `import { connectEngine } from "${import.meta.dir}/../../../src/host/engine/connect.ts";
+    console.log(await connectEngine({ root: "/", userHome: "/" }).listContainers());`;
+  for (const DOCKER_HOST of [`unix://${overSocket.address}`, `tcp://${overTcp.url.host}`]) {
+    const env = { DOCKER_HOST, HTTP_PROXY: proxy.url.href, http_proxy: proxy.url.href };
+    expect(await sandbox.must([process.execPath, "--eval", script], { env })).toBe("[]");
+  }
+});
+
 test("a missing socket is named", async () => {
   await using sandbox = new Sandbox();
   const DOCKER_HOST = `unix://${sandbox.root}/none.sock`;
