@@ -20,7 +20,7 @@ function fitsWhole({ commonDir }: Layout): boolean {
   return packs.reduce((total, name) => total + statSync(join(folder, name)).size, 0) <= MAX_WHOLE_BYTES;
 }
 
-export interface Contents {
+interface Contents {
   tips: readonly Tip[];
   /** What a clone of the bundle checks out. */
   head: string | null;

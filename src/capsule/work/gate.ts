@@ -20,7 +20,7 @@ import type { Sessions } from "../panes/sessions.ts";
 import type { Ui } from "../ui/ui.ts";
 import { inspectCheckout } from "./inspect.ts";
 
-export interface GateParts {
+interface GateParts {
   ui: Pick<Ui, "dialogs" | "pickProgram" | "toasts">;
   sessions: Pick<Sessions, "spawned">;
   clients: Pick<Clients, "active" | "detached">;

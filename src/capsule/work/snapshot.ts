@@ -5,7 +5,7 @@ import type { Git, Layout, Shadow } from "../../shared/work/git.ts";
 /** Uncommitted files are copied into a temporary folder that lives in memory. */
 const MAX_UNCOMMITTED_MB = 512;
 
-export interface WorkTree {
+interface WorkTree {
   path: string;
   head: string | null;
   excludes: string;

@@ -24,7 +24,7 @@ export function lastingRemotes(config: ReadonlyMap<string, string>, cwd: string,
   });
 }
 
-export interface Refs {
+interface Refs {
   head: string | null;
   tips: Tip[];
   pushed: string[];

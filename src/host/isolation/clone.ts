@@ -102,7 +102,7 @@ export async function submodulesOf({ src, git }: HostRepository): Promise<Submod
   return found;
 }
 
-export interface SubmoduleOptions {
+interface SubmoduleOptions {
   /** Check out what the operator has, rather than what HEAD records. */
   carry: boolean;
   warn(text: string): void;

@@ -53,7 +53,7 @@ async function removeAll(site: WorkSite, doomed: readonly Examined[]): Promise<s
   return messages;
 }
 
-export interface Finalized {
+interface Finalized {
   /** The checkouts that stay, because they hold unsaved work. */
   kept: Assessment[];
   messages: string[];

@@ -10,7 +10,7 @@ import { nameFor, type OperatorMount, type Site, workPath } from "./site.ts";
 
 const MAX_FILE = 16 * 2 ** 20;
 
-export interface SharedMount {
+interface SharedMount {
   mounts: Mount[];
   /** The host folders that the container can now write. */
   writable: string[];

@@ -23,7 +23,7 @@ const FOLDER = constants.O_RDONLY | constants.O_DIRECTORY;
 const cString = (text: string): Buffer => Buffer.from(`${text}\0`);
 
 /** An open folder. What is done through it stays in it, whatever happens to its path meanwhile. */
-export class OpenFolder implements Disposable {
+class OpenFolder implements Disposable {
   constructor(private readonly fd: number) {}
 
   /** A descriptor, or nothing if `name` is missing, a link or closed to us. Never waits on a FIFO. */

@@ -5,7 +5,7 @@ import type { Tip } from "./report.ts";
 const CANDIDATES = 20;
 const SAMPLED_PATHS = 100;
 
-export interface Elsewhere {
+interface Elsewhere {
   /** Tips of branches that outlive the checkout. */
   safe: readonly string[];
   /** Tips that the checkout started with: safe too, but too old to hold its work. */

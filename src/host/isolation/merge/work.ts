@@ -8,7 +8,7 @@ import { probe } from "../probe.ts";
 import { type Checkout, readCheckouts } from "../records.ts";
 import type { WorkSite } from "../site.ts";
 
-export interface Carried extends RepositoryReport {
+interface Carried extends RepositoryReport {
   bundle: Buffer;
 }
 

@@ -85,7 +85,7 @@ async function reviewOne(paths: Paths, watch: Watch, interactive: boolean): Prom
   return [];
 }
 
-export interface ReviewOptions {
+interface ReviewOptions {
   paths: Paths;
   /** The instances whose shared mounts to review. Default: all, those that are gone included. */
   ids?: readonly string[] | undefined;
