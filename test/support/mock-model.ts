@@ -11,7 +11,6 @@ export interface ModelRequest {
   conversation: string;
   /** The text of the user's messages since the model last spoke to them. */
   prompt: string;
-  /** Empty in an agent's side requests, such as the one for a title. */
   tools: string[];
   /** The outputs of the tool calls made since `prompt`. */
   toolResults: string[];
@@ -130,7 +129,7 @@ function refusal(status: number, message: string): Response {
 
 /** A model server on loopback that speaks Anthropic's Messages and OpenAI's Responses, both streamed. */
 export class MockModel {
-  /** Those that offered tools, in order; refused ones too. */
+  /** In order, refused ones too, but not side requests such as the one for a title. */
   readonly requests: ModelRequest[] = [];
   /** Answers them. It may be replaced at any time. */
   script: Script;
@@ -178,7 +177,7 @@ export class MockModel {
       tools: toolsOf(body),
       ...lastTurn(api, items),
     };
-    const aside = request.tools.length === 0;
+    const aside = request.tools.length === 0 || body.text?.format?.type === "json_schema";
     if (!aside) this.requests.push(request);
     if (this.key !== undefined && request.key !== this.key) return refusal(401, "The mock wants another key");
     const reply = aside ? '{"title":"Mock title"}' : await this.script(request);

@@ -1,0 +1,111 @@
+import { expect, test } from "bun:test";
+import { mkdirSync, readFileSync, statSync } from "node:fs";
+import { cacheAgents, MADE_UP_KEY, mockModelFor, READY, submit } from "../../support/agents.ts";
+import { docker, engineSandbox, ORDINARY_USER, resourcesOf } from "../../support/engine.ts";
+import { KEY, type TestTerminal } from "../../support/terminal.ts";
+
+const START_MS = 90_000;
+const SHIFT_ENTER = "\x1b[13;2u";
+const NOTHING = { containers: [], networks: [], volumes: [] };
+const TWO_LINES = "first line\nsecond line";
+
+async function submitTwoLines(terminal: TestTerminal): Promise<void> {
+  terminal.paste("first line");
+  await terminal.waitFor("first line");
+  terminal.type(SHIFT_ENTER);
+  await submit(terminal, "second line");
+}
+
+async function exit(terminal: TestTerminal): Promise<void> {
+  await submit(terminal, "/exit");
+  expect(await terminal.exited).toBe(0);
+  expect(terminal.leftovers()).toEqual([]);
+}
+
+test("Claude Code works, outlives its terminal, exits clean, and only its project finds the conversation", async () => {
+  await using sandbox = await engineSandbox();
+  await cacheAgents(sandbox, "claude");
+  const rest = Promise.withResolvers<void>();
+  async function* reply() {
+    yield "The file is written.\n\n";
+    await rest.promise;
+    yield "That is all.";
+  }
+  const file = `${sandbox.project}/from-claude.txt`;
+  const model = await mockModelFor(sandbox, ({ toolResults }) =>
+    toolResults.length === 0 ? { write: file, content: "hello" } : reply(),
+  );
+
+  const first = sandbox.terminal(["jackin", "load"], { kitty: true });
+  await first.waitFor(READY.claude, START_MS);
+  expect(first.output).toContain("Claude Code uses ANTHROPIC_API_KEY");
+  await submitTwoLines(first);
+  await first.waitFor("The file is written.");
+  expect(readFileSync(file, "utf8")).toBe("hello");
+  expect(model.requests[0]).toMatchObject({ key: MADE_UP_KEY, prompt: expect.stringContaining(TWO_LINES) });
+  expect(await docker(["inspect", ...(await resourcesOf(sandbox)).containers])).not.toContain(MADE_UP_KEY);
+
+  await first.close();
+  rest.resolve();
+  const second = sandbox.terminal(["jackin", "hardline"], { kitty: true });
+  await second.waitFor((text) => text.includes("That is all.") && !text.includes("esc to interrupt"));
+  await second.close();
+  const third = sandbox.terminal(["jackin", "hardline"], { kitty: true });
+  const conversation = (text: string) => text.slice(text.indexOf("first line"), text.indexOf("That is all."));
+  expect(conversation(await third.waitFor("That is all."))).toBe(conversation(second.text()));
+  await exit(third);
+  expect(await resourcesOf(sandbox)).toEqual(NOTHING);
+
+  model.script = () => "I remember.";
+  const other = `${sandbox.root}/other`;
+  mkdirSync(other);
+  const [again, elsewhere] = [sandbox.project, other].map((cwd) =>
+    sandbox.terminal(["jackin", "load", "--agent", "claude", "--continue"], { cwd }),
+  );
+  for (const [terminal, remembers] of [
+    [again, true],
+    [elsewhere, false],
+  ] as const) {
+    await terminal.waitFor(READY.claude, START_MS);
+    await submit(terminal, "and now?");
+    await terminal.waitFor("I remember.");
+    expect(model.requests.at(-1).conversation.includes("second line")).toBe(remembers);
+  }
+});
+
+test.each(["codex", "opencode"] as const)("%s does a task for an ordinary user, and exits clean", async (agent) => {
+  await using sandbox = await engineSandbox({ uid: ORDINARY_USER });
+  await cacheAgents(sandbox, agent);
+  await sandbox.sh("git init -q");
+  const model = await mockModelFor(sandbox, ({ toolResults }) =>
+    toolResults.length === 0 ? { shell: "echo hello > made.txt && git add . && git commit -qm Made" } : "Committed it.",
+  );
+  const terminal = sandbox.terminal(["jackin", "load", "--agent", agent], { kitty: true });
+  await terminal.waitFor(READY[agent], START_MS);
+  await submitTwoLines(terminal);
+  await terminal.waitFor("Committed it.", START_MS);
+  expect(model.requests[0].prompt).toContain(TWO_LINES);
+  expect(statSync(`${sandbox.project}/made.txt`).uid).toBe(ORDINARY_USER);
+  expect(await sandbox.sh("git log --format='%an: %s'")).toBe("Test Operator: Made");
+  await exit(terminal);
+  expect(await resourcesOf(sandbox)).toEqual(NOTHING);
+});
+
+test("with no credential, each agent reaches its own login screen", async () => {
+  await using sandbox = await engineSandbox();
+  await cacheAgents(sandbox, "claude", "codex", "amp", "kimi");
+  const terminal = sandbox.terminal(["jackin", "load", "--agent", "kimi"]);
+  await terminal.waitFor("Run /login", START_MS);
+  terminal.paste("/login");
+  await terminal.waitFor("> /login");
+  terminal.type(KEY.enter);
+  await terminal.waitFor("Select a platform");
+  for (const [agent, screen] of [
+    ["amp", "log in to Amp?"],
+    ["claude", "Select login method"],
+    ["codex", "Sign in with ChatGPT"],
+  ]) {
+    const tab = sandbox.terminal(["jackin", "hardline", "--new", "--agent", agent]);
+    expect(await tab.waitFor(screen, START_MS)).toContain(screen);
+  }
+});
