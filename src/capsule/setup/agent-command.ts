@@ -4,6 +4,7 @@ import { LAUNCHERS } from "../../shared/agents/handoff.ts";
 import { AGENTS, type AgentName } from "../../shared/agents/registry.ts";
 import { CONTAINER } from "../../shared/container-paths.ts";
 import { signInArguments } from "./agent.ts";
+import { homeFiles } from "./homes.ts";
 import { PLACES } from "./plan.ts";
 
 /** Ask each time: the host may fetch an agent while the instance runs. */
@@ -18,10 +19,9 @@ export function fetchHint(agent: AgentName, instanceId: string): string {
 
 /** What an agent's pane runs in `cwd`. With no conversation to resume, it begins a new one. */
 export function agentCommand(agent: AgentName, start: Start, cwd: string): string[] {
-  const pattern = start.resume === "last" ? AGENTS[agent].conversations?.(cwd) : undefined;
-  const scan = { cwd: CONTAINER.home, dot: true, followSymlinks: true };
-  const none = pattern !== undefined && new Bun.Glob(pattern).scanSync(scan).next().done;
-  const resume = none ? undefined : start.resume;
+  const { lastConversation } = AGENTS[agent];
+  const resume =
+    start.resume === "last" && lastConversation ? lastConversation(homeFiles(PLACES.home), cwd) : start.resume;
   const signIn = start.prompt === undefined && !start.headless ? signInArguments(agent, PLACES, process.env) : [];
   return [CONTAINER.entrypoint, agent, ...AGENTS[agent].arguments({ ...start, resume }), ...signIn];
 }

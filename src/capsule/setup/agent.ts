@@ -4,8 +4,9 @@ import type { Variables } from "../../shared/agents/agent.ts";
 import { CREDENTIAL_FORMAT, type Credential, credentialPath } from "../../shared/agents/handoff.ts";
 import { AGENTS, type AgentName } from "../../shared/agents/registry.ts";
 import { messageOf } from "../../shared/errors.ts";
-import { readStored, readText, writeStored } from "../../shared/files.ts";
+import { readStored, writeStored } from "../../shared/files.ts";
 import { withLock } from "../../shared/lock.ts";
+import { homeFiles } from "./homes.ts";
 import { type Places, readPlan } from "./plan.ts";
 import { applySettings, editFile, replaceLent, type Table } from "./settings.ts";
 
@@ -29,7 +30,7 @@ export function signInArguments(name: AgentName, places: Places, inherited: Env)
   const credential = readCredential(name, places);
   const env = { ...inherited, ...credential.env };
   if (credential.login || keys.some((key) => env[key.name] && !credential.unset.includes(key.name))) return [];
-  return signIn(env, (path) => readText(join(places.home, path)) ?? "");
+  return signIn(env, homeFiles(places.home));
 }
 
 /** Writes what takes the agent straight to its prompt, and gives the environment to start it in. */

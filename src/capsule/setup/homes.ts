@@ -1,6 +1,20 @@
-import { cpSync, existsSync, lstatSync, mkdirSync, readlinkSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readlinkSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
+import type { HomeFiles } from "../../shared/agents/agent.ts";
 import { readText } from "../../shared/files.ts";
+
+const MAX_FILE_BYTES = 32 * 1024 * 1024;
 
 const isWithin = (path: string, folder: string): boolean => path === folder || path.startsWith(`${folder}/`);
 
@@ -44,4 +58,23 @@ export function keepIn({ home, entry, store, mounts, duplicate }: Keep): void {
   if (existsSync(path)) cpSync(realpathSync(path), target, { recursive: true, force: false, verbatimSymlinks: true });
   rmSync(path, { recursive: true, force: true });
   symlinkSync(target, path);
+}
+
+/** The daemon reads these, so a pipe or a huge file that an agent left must not stall it. */
+export function homeFiles(home: string): HomeFiles {
+  const orElse = <T>(fallback: T, work: () => T): T => {
+    try {
+      return work();
+    } catch {
+      return fallback;
+    }
+  };
+  const read = (path: string): string => {
+    const found = statSync(path);
+    return found.isFile() && found.size < MAX_FILE_BYTES ? (readText(path) ?? "") : "";
+  };
+  return {
+    read: (path) => orElse("", () => read(join(home, path))),
+    list: (folder) => orElse([], () => readdirSync(join(home, folder))),
+  };
 }

@@ -96,6 +96,13 @@ export interface Setup {
   login?: Record<string, unknown> | undefined;
 }
 
+export interface HomeFiles {
+  /** Empty if it cannot be read. */
+  read(path: string): string;
+  /** The names in a folder; none if it cannot be read. */
+  list(folder: string): string[];
+}
+
 export interface Plugins {
   marketplaces: readonly { source: string; sparse: readonly string[] }[];
   plugins: readonly string[];
@@ -121,11 +128,11 @@ export interface Agent {
   home: readonly string[];
   /** Conversations and memory, below `home`, which are kept with the project. */
   history: readonly string[];
-  /** A glob for the conversations of a folder, for an agent that fails when told to resume and there is none. */
-  conversations?(folder: string): string;
+  /** What resuming "last" should do, for an agent that fails with no conversation or may pick another instance's. */
+  lastConversation?(home: HomeFiles, folder: string): Start["resume"];
   setup(context: SetupContext): Setup;
   /** For an agent that shows no login screen by itself: the arguments that open it, unless it is signed in. */
-  signIn?(env: SetupContext["env"], read: (path: string) => string): string[];
+  signIn?(env: SetupContext["env"], home: HomeFiles): string[];
   /** The arguments of each run that installs a role's plugins. */
   pluginSteps?(wanted: Plugins): string[][];
   coauthor?: string;

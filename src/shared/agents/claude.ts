@@ -1,9 +1,39 @@
 import * as v from "valibot";
-import { type Agent, option, resumeArguments } from "./agent.ts";
+import { type Agent, type HomeFiles, option, resumeArguments, type Start } from "./agent.ts";
 
 const API = "api.anthropic.com";
 const OFFICIAL = "claude-plugins-official";
 const APPROVED_KEY_LENGTH = 20;
+
+/** Claude deletes conversations after 30 days unless told otherwise. */
+const KEEP_DAYS = 3650;
+/** Claude cuts a project folder's name here, and adds a hash. */
+const NAME_LIMIT = 200;
+
+const json = <Schema extends v.GenericSchema>(schema: Schema) => v.pipe(v.string(), v.parseJson(), schema);
+const Running = json(v.object({ sessionId: v.string(), updatedAt: v.optional(v.number(), 0) }));
+const Ended = json(v.object({ projects: v.record(v.string(), v.object({ lastSessionId: v.optional(v.string()) })) }));
+
+/** This instance's own latest conversation comes first, so that a recovery never takes over a neighbour's. */
+function lastConversation({ read, list }: HomeFiles, folder: string): Start["resume"] {
+  const name = folder.replace(/[^a-zA-Z0-9]/g, "-");
+  const transcripts = list(".claude/projects")
+    .filter((other) => (name.length > NAME_LIMIT ? other.startsWith(name.slice(0, NAME_LIMIT)) : other === name))
+    .flatMap((project) => list(`.claude/projects/${project}`))
+    .filter((file) => file.endsWith(".jsonl"));
+  const killed = list(".claude/sessions")
+    .map((file) => v.safeParse(Running, read(`.claude/sessions/${file}`)))
+    .flatMap((parsed) => (parsed.success ? [parsed.output] : []))
+    .sort((a, b) => b.updatedAt - a.updatedAt);
+  const ended = v.safeParse(Ended, read(".claude.json"));
+  const own = [
+    ...killed.map(({ sessionId }) => sessionId),
+    ended.success && ended.output.projects[folder]?.lastSessionId,
+  ];
+  const id = own.find((candidate) => transcripts.includes(`${candidate}.jsonl`));
+  if (id) return { id };
+  return transcripts.length > 0 && !own.some(Boolean) ? "last" : undefined;
+}
 
 export const claude: Agent = {
   title: "Claude Code",
@@ -55,11 +85,7 @@ export const claude: Agent = {
   hosts: [API, "platform.claude.com"],
   home: [".claude/", ".claude.json"],
   history: [".claude/projects/", ".claude/file-history/", ".claude/plans/", ".claude/tasks/", ".claude/history.jsonl"],
-  // Claude cuts a longer name here and adds a hash.
-  conversations(folder) {
-    const name = folder.replace(/[^a-zA-Z0-9]/g, "-");
-    return `.claude/projects/${name.length > 200 ? `${name.slice(0, 200)}*` : name}/*.jsonl`;
-  },
+  lastConversation,
   setup: ({ env, folders }) => ({
     settings: [
       {
@@ -72,12 +98,15 @@ export const claude: Agent = {
           projects: Object.fromEntries(folders.map((folder) => [folder, { hasTrustDialogAccepted: true }])),
         },
       },
-      { path: ".claude/settings.json", defaults: { skipDangerousModePermissionPrompt: true } },
+      {
+        path: ".claude/settings.json",
+        defaults: { skipDangerousModePermissionPrompt: true, cleanupPeriodDays: KEEP_DAYS },
+      },
     ],
     // Without IS_SANDBOX it refuses to skip permissions as root.
     env: { IS_SANDBOX: "1", DISABLE_AUTOUPDATER: "1", DISABLE_INSTALLATION_CHECKS: "1" },
   }),
-  signIn(env, read) {
+  signIn(env, { read }) {
     const cloud = env.CLAUDE_CODE_USE_BEDROCK || env.CLAUDE_CODE_USE_VERTEX || env.CLAUDE_CODE_USE_FOUNDRY;
     const files = [".claude/.credentials.json", ".claude.json", ".claude/settings.json"].map(read).join();
     return cloud || /"(claudeAiOauth|primaryApiKey|apiKeyHelper|ANTHROPIC_\w+)"/.test(files) ? [] : ["/login"];

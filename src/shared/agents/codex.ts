@@ -75,6 +75,9 @@ export const codex: Agent = {
     ".codex/memories/",
     ".codex/history.jsonl",
     ".codex/session_index.jsonl",
+    // Shared too, or two instances would write one conversation at once.
+    ".codex/session_index.jsonl.lock",
+    ".codex/thread-writer-locks/",
   ],
   setup({ env, folders }) {
     const key = env.CODEX_API_KEY || env.OPENAI_API_KEY;

@@ -2,8 +2,9 @@ import { afterEach, beforeEach, describe, expect, test } from "bun:test";
 import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { prepareAgent, signInArguments } from "../../../src/capsule/setup/agent.ts";
 import { setUpContainer } from "../../../src/capsule/setup/container.ts";
-import { keepIn } from "../../../src/capsule/setup/homes.ts";
+import { homeFiles, keepIn } from "../../../src/capsule/setup/homes.ts";
 import type { Places } from "../../../src/capsule/setup/plan.ts";
+import { AGENTS } from "../../../src/shared/agents/registry.ts";
 import { Sandbox } from "../../support/sandbox.ts";
 
 const ENTRYPOINT = `${import.meta.dir}/../../../container/entrypoint.sh`;
@@ -105,6 +106,21 @@ test("a lent login is renewed and withdrawn, but never replaces one made inside"
   sandbox.write(file, '{"claudeAiOauth":{"accessToken":"own","refreshToken":"own"}}');
   expect([await lend("fourth"), await lend()]).toEqual(["own", "own"]);
   expect(signInArguments("claude", places, {})).toEqual([]);
+});
+
+test("Claude resumes its instance's own conversation, else the project's, else none", () => {
+  const last = () => AGENTS.claude.lastConversation(homeFiles(places.home), "/srv/my shop");
+  sandbox.write("home/.claude/projects/-srv-other/elsewhere.jsonl", "");
+  expect(last()).toBeUndefined();
+  for (const id of ["ended", "killed", "neighbour"])
+    sandbox.write(`home/.claude/projects/-srv-my-shop/${id}.jsonl`, "");
+  expect(last()).toBe("last");
+  sandbox.write("home/.claude/sessions/8.json", '{"sessionId":"never-prompted"}');
+  expect(last()).toBeUndefined();
+  sandbox.write("home/.claude.json", '{"projects":{"/srv/my shop":{"lastSessionId":"ended"}}}');
+  expect(last()).toEqual({ id: "ended" });
+  sandbox.write("home/.claude/sessions/9.json", '{"sessionId":"killed"}');
+  expect(last()).toEqual({ id: "killed" });
 });
 
 describe("hooks", () => {

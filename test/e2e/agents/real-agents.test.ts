@@ -77,6 +77,8 @@ test.each(["codex", "opencode"] as const)("%s does a task for an ordinary user, 
   await using sandbox = await engineSandbox({ uid: ORDINARY_USER });
   await cacheAgents(sandbox, agent);
   await sandbox.sh("git init -q");
+  // With no route out, OpenCode waits 10 s for its list of models.
+  sandbox.write("home/.config/jackin/config.toml", '[env]\nOPENCODE_DISABLE_MODELS_FETCH = "1"\n');
   const model = await mockModelFor(sandbox, ({ toolResults }) =>
     toolResults.length === 0 ? { shell: "echo hello > made.txt && git add . && git commit -qm Made" } : "Committed it.",
   );
