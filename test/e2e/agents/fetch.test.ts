@@ -1,12 +1,12 @@
 import { expect, test } from "bun:test";
 import { CachedAgent } from "../../../src/host/agents/layout.ts";
 import { resolvePaths } from "../../../src/host/system/paths.ts";
-import { engineSandbox } from "../../support/engine.ts";
+import { launchSandbox } from "../../support/instances.ts";
 import { MockRegistry } from "../../support/mock-registry.ts";
 import { until } from "../../support/wait.ts";
 
 test("a running instance fetches a missing agent, and a launch never waits for its update", async () => {
-  await using sandbox = await engineSandbox({ env: { AMP_API_KEY: "made-up-amp-key" } });
+  await using sandbox = await launchSandbox({ env: { AMP_API_KEY: "made-up-amp-key" } });
   await using registry = new MockRegistry();
   sandbox.write("home/.npmrc", `registry=${registry.url}\n`);
   const publish = (version: string) =>

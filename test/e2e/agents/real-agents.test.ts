@@ -1,7 +1,10 @@
 import { expect, test } from "bun:test";
 import { mkdirSync, readFileSync, statSync } from "node:fs";
+import { InstanceStore } from "../../../src/host/instances/store.ts";
+import { resolvePaths } from "../../../src/host/system/paths.ts";
 import { cacheAgents, MADE_UP_KEY, mockModelFor, READY, submit } from "../../support/agents.ts";
-import { docker, engineSandbox, ORDINARY_USER, resourcesOf } from "../../support/engine.ts";
+import { docker, ORDINARY_USER, resourcesOf } from "../../support/engine.ts";
+import { launchSandbox } from "../../support/instances.ts";
 import { KEY, type TestTerminal } from "../../support/terminal.ts";
 
 const START_MS = 90_000;
@@ -16,6 +19,8 @@ async function submitTwoLines(terminal: TestTerminal): Promise<void> {
   await submit(terminal, "second line");
 }
 
+const onlyInstance = (sandbox) => new InstanceStore(resolvePaths(sandbox.env)).list().instances[0];
+
 async function exit(terminal: TestTerminal): Promise<void> {
   await submit(terminal, "/exit");
   expect(await terminal.exited).toBe(0);
@@ -23,7 +28,7 @@ async function exit(terminal: TestTerminal): Promise<void> {
 }
 
 test("Claude Code works, outlives its terminal, exits clean, and only its project finds the conversation", async () => {
-  await using sandbox = await engineSandbox();
+  await using sandbox = await launchSandbox();
   await cacheAgents(sandbox, "claude");
   const rest = Promise.withResolvers<void>();
   async function* reply() {
@@ -47,10 +52,13 @@ test("Claude Code works, outlives its terminal, exits clean, and only its projec
 
   await first.close();
   rest.resolve();
+  const { id } = onlyInstance(sandbox);
   const second = sandbox.terminal(["jackin", "hardline"], { kitty: true });
+  await second.waitFor(id);
+  second.type(KEY.enter);
   await second.waitFor((text) => text.includes("That is all.") && !text.includes("esc to interrupt"));
   await second.close();
-  const third = sandbox.terminal(["jackin", "hardline"], { kitty: true });
+  const third = sandbox.terminal(["jackin", "hardline", id], { kitty: true });
   const conversation = (text: string) => text.slice(text.indexOf("first line"), text.indexOf("That is all."));
   expect(conversation(await third.waitFor("That is all."))).toBe(conversation(second.text()));
   await exit(third);
@@ -74,7 +82,7 @@ test("Claude Code works, outlives its terminal, exits clean, and only its projec
 });
 
 test.each(["codex", "opencode"] as const)("%s does a task for an ordinary user, and exits clean", async (agent) => {
-  await using sandbox = await engineSandbox({ uid: ORDINARY_USER });
+  await using sandbox = await launchSandbox({ uid: ORDINARY_USER });
   await cacheAgents(sandbox, agent);
   await sandbox.sh("git init -q");
   // With no route out, OpenCode waits 10 s for its list of models.
@@ -94,7 +102,7 @@ test.each(["codex", "opencode"] as const)("%s does a task for an ordinary user, 
 });
 
 test("with no credential, each agent reaches its own login screen", async () => {
-  await using sandbox = await engineSandbox();
+  await using sandbox = await launchSandbox();
   await cacheAgents(sandbox, "claude", "codex", "amp", "kimi");
   const terminal = sandbox.terminal(["jackin", "load", "--agent", "kimi"]);
   await terminal.waitFor("Run /login", START_MS);

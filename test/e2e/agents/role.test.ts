@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import { cacheAgents, mockModelFor, READY, submit } from "../../support/agents.ts";
-import { engineSandbox } from "../../support/engine.ts";
+import { launchSandbox } from "../../support/instances.ts";
 
 test("Claude Code gets a role's hooks and plugins and a lent subscription, and its commits get trailers", async () => {
-  await using sandbox = await engineSandbox();
+  await using sandbox = await launchSandbox();
   await cacheAgents(sandbox, "claude");
   const shell = 'git commit -q --allow-empty -m "Hook said $FROM_HOOK"; cat ~/.claude/.credentials.json';
   const model = await mockModelFor(sandbox, ({ toolResults }) =>
