@@ -8,11 +8,12 @@ import { readStored, writeStored } from "../../shared/files.ts";
 import { withLock } from "../../shared/lock.ts";
 import { homeFiles } from "./homes.ts";
 import { type Places, readPlan } from "./plan.ts";
-import { applySettings, editFile, replaceLent, type Table } from "./settings.ts";
+import { applySettings, editFile, replaceLent } from "./settings.ts";
 
 type Env = Record<string, string | undefined>;
 
-const LENT = { name: "lent login", version: 1, schema: v.object({ login: v.record(v.string(), v.unknown()) }) };
+const Files = v.record(v.string(), v.record(v.string(), v.unknown()));
+const LENT = { name: "record of lent settings", version: 1, schema: v.object({ files: Files }) };
 
 export interface AgentEnvironment {
   set: Variables;
@@ -47,18 +48,22 @@ export async function prepareAgent(
   for (const variable of credential.unset) delete env[variable];
   const setup = agent.setup({ env, folders: [...new Set([...plan.folders, cwd])] });
 
-  const edit = (path: string, change: (current: Table) => unknown): Promise<void> =>
-    editFile(join(places.home, path), change).catch((error: unknown) =>
-      report(`~/${path} is left as it is, so ${agent.title} may ask questions: ${messageOf(error)}`),
-    );
-  await withLock(join(places.state, "setup", `${name}.lock`), async () => {
-    for (const settings of setup.settings) await edit(settings.path, (current) => applySettings(current, settings));
-    const record = join(places.state, "setup", `${name}-lent.json`);
-    const before = readStored(record, LENT)?.login ?? {};
-    const login = credential.login ?? setup.login ?? {};
-    if (Object.keys({ ...before, ...login }).length === 0) return;
-    await edit(join(agent.login.folder, agent.login.name), (current) => replaceLent(current, before, login));
-    writeStored(record, LENT, { login }, { durable: false });
+  const login = { path: join(agent.login.folder, agent.login.name), lent: credential.login ?? setup.login ?? {} };
+  const record = join(places.state, "setup", `${name}-lent.json`);
+  await withLock(`${record}.lock`, async () => {
+    const files = readStored(record, LENT)?.files ?? {};
+    for (const settings of [...setup.settings, login]) {
+      const { path, lent = {} } = settings;
+      try {
+        await editFile(join(places.home, path), (current) =>
+          applySettings(replaceLent(current, files[path] ?? {}, lent), settings),
+        );
+        files[path] = lent;
+      } catch (error) {
+        report(`~/${path} is left as it is, so ${agent.title} may ask questions: ${messageOf(error)}`);
+      }
+    }
+    writeStored(record, LENT, { files }, { durable: false });
   });
 
   const defaults = Object.entries(setup.env).filter(([variable]) => !env[variable]);

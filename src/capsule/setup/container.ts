@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { gitConfigPath, LAUNCHERS } from "../../shared/agents/handoff.ts";
+import { gitConfigPath, searchPath } from "../../shared/agents/handoff.ts";
 import { AGENTS } from "../../shared/agents/registry.ts";
 import { warn } from "../../shared/cli/output.ts";
 import { messageOf } from "../../shared/errors.ts";
@@ -47,5 +47,5 @@ export function setUpContainer(
     if (git) writeAtomic(join(bin, "git"), gitWithTrailers(git, plan.git.dco), { mode: 0o755, durable: false });
     else rmSync(join(bin, "git"), { force: true });
   });
-  env.PATH = `${bin}:${LAUNCHERS}:${PATH}`;
+  env.PATH = searchPath(state, PATH);
 }

@@ -3,7 +3,7 @@ import { dirname, resolve } from "node:path";
 import type { Settings } from "../../shared/agents/agent.ts";
 import { readText, writeAtomic } from "../../shared/files.ts";
 
-export type Table = Record<string, unknown>;
+type Table = Record<string, unknown>;
 
 const isTable = (value: unknown): value is Table =>
   typeof value === "object" && value !== null && !Array.isArray(value);
@@ -46,7 +46,7 @@ export function applySettings(current: Table, { defaults = {}, required = {} }: 
   return merge(merge(current, defaults, false), required, true);
 }
 
-/** Replaces the login that was lent before with the one lent now. A login made in the container is left alone. */
+/** Replaces what was lent before with what is lent now, unless the user has put their own in its place. */
 export function replaceLent(current: Table, before: Table, lent: Table): Table {
   const own = Object.keys({ ...before, ...lent }).some(
     (key) => (current[key] ?? undefined) !== undefined && !Bun.deepEquals(current[key], before[key]),

@@ -41,7 +41,11 @@ export async function ensureAgent(request: AgentRequest, stage: Reporter): Promi
   const cached = new CachedAgent(paths, agent, arch);
   const warm = rebuild ? undefined : cached.read();
   if (warm && cached.hasLauncher(warm)) {
-    if (Math.abs(clock.wall() - warm.checkedAt) > CHECK_EVERY_MS) refreshInBackground(cached, clock);
+    try {
+      if (Math.abs(clock.wall() - warm.checkedAt) > CHECK_EVERY_MS) refreshInBackground(cached, clock);
+    } catch (error) {
+      stage.warn(`${AGENTS[agent].title} stays at ${warm.release}. ${messageOf(error)}`);
+    }
     return warm.release;
   }
   const { title } = AGENTS[agent];

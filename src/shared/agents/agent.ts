@@ -79,6 +79,8 @@ export interface Settings {
   defaults?: Record<string, unknown>;
   /** Set whatever the file says, since the agent itself records the opposite. */
   required?: Record<string, unknown>;
+  /** Top-level keys that go with a credential: withdrawn when it is, and never set over the user's own. */
+  lent?: Record<string, unknown>;
 }
 
 export interface SetupContext {

@@ -91,7 +91,7 @@ export const codex: Agent = {
             features: { daemon_auto_start: false },
             projects: Object.fromEntries(folders.map((folder) => [folder, { trust_level: "trusted" }])),
           },
-          required: env.OPENAI_BASE_URL ? { openai_base_url: env.OPENAI_BASE_URL } : {},
+          lent: env.OPENAI_BASE_URL ? { openai_base_url: env.OPENAI_BASE_URL } : {},
         },
       ],
       env: {},

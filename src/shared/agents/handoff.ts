@@ -13,6 +13,11 @@ export function gitConfigPath(stateFolder: string): string {
   return `${stateFolder}/git-system-config`;
 }
 
+/** An instance's PATH: the Git wrapper, if there is one, and the agents come first. */
+export function searchPath(stateFolder: string, inherited: string): string {
+  return `${stateFolder}/bin:${LAUNCHERS}:${inherited}`;
+}
+
 const Credential = v.object({
   /** Given to this agent alone, so that one agent's key cannot outrank another's subscription. */
   env: v.record(v.string(), v.string()),

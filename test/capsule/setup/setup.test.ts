@@ -83,6 +83,15 @@ describe("settings", () => {
     });
   });
 
+  test("withdraw a base URL with its key", async () => {
+    const baseUrl = () => Bun.TOML.parse(read("home/.codex/config.toml")).openai_base_url;
+    await prepare("codex");
+    await prepare("codex", { OPENAI_API_KEY: "made-up", OPENAI_BASE_URL: "https://llm.example.test" });
+    expect(baseUrl()).toBe("https://llm.example.test");
+    await prepare("codex");
+    expect([baseUrl(), JSON.parse(read("home/.codex/auth.json"))]).toEqual([undefined, {}]);
+  });
+
   test("leave a file that does not parse, and say so", async () => {
     sandbox.write("home/.claude/settings.json", "{ oops");
     await prepare("claude");

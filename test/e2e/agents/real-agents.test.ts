@@ -4,8 +4,9 @@ import { InstanceStore } from "../../../src/host/instances/store.ts";
 import { resolvePaths } from "../../../src/host/system/paths.ts";
 import { cacheAgents, MADE_UP_KEY, mockModelFor, READY, submit } from "../../support/agents.ts";
 import { docker, ORDINARY_USER, resourcesOf } from "../../support/engine.ts";
-import { launchSandbox } from "../../support/instances.ts";
+import { launchSandbox, loadDetached, shellAnswers } from "../../support/instances.ts";
 import { KEY, type TestTerminal } from "../../support/terminal.ts";
+import { until } from "../../support/wait.ts";
 
 const START_MS = 90_000;
 const SHIFT_ENTER = "\x1b[13;2u";
@@ -27,7 +28,7 @@ async function exit(terminal: TestTerminal): Promise<void> {
   expect(terminal.leftovers()).toEqual([]);
 }
 
-test("Claude Code works, outlives its terminal, exits clean, and only its project finds the conversation", async () => {
+test("Claude Code works, outlives its terminal and a crash, exits clean, and only its project finds the conversation", async () => {
   await using sandbox = await launchSandbox();
   await cacheAgents(sandbox, "claude");
   const rest = Promise.withResolvers<void>();
@@ -52,7 +53,7 @@ test("Claude Code works, outlives its terminal, exits clean, and only its projec
 
   await first.close();
   rest.resolve();
-  const { id } = onlyInstance(sandbox);
+  const { id, container } = onlyInstance(sandbox);
   const second = sandbox.terminal(["jackin", "hardline"], { kitty: true });
   await second.waitFor(id);
   second.type(KEY.enter);
@@ -61,24 +62,32 @@ test("Claude Code works, outlives its terminal, exits clean, and only its projec
   const third = sandbox.terminal(["jackin", "hardline", id], { kitty: true });
   const conversation = (text: string) => text.slice(text.indexOf("first line"), text.indexOf("That is all."));
   expect(conversation(await third.waitFor("That is all."))).toBe(conversation(second.text()));
-  await exit(third);
+
+  const saved = async () =>
+    (await sandbox.run(["grep", "-rq", "That is all", resolvePaths(sandbox.env).projects])).code === 0;
+  await until(saved, "Claude to save its reply");
+  await docker(["kill", container]);
+  await third.exited;
+  await loadDetached(sandbox, ["--agent", "claude"]);
+  const recovered = sandbox.terminal(["jackin", "hardline", id]);
+  await recovered.waitFor((text) => text.includes("That is all.") && text.includes(READY.claude), START_MS);
+  await exit(recovered);
   expect(await resourcesOf(sandbox)).toEqual(NOTHING);
 
   model.script = () => "I remember.";
   const other = `${sandbox.root}/other`;
   mkdirSync(other);
-  const [again, elsewhere] = [sandbox.project, other].map((cwd) =>
-    sandbox.terminal(["jackin", "load", "--agent", "claude", "--continue"], { cwd }),
-  );
-  for (const [terminal, remembers] of [
-    [again, true],
-    [elsewhere, false],
-  ] as const) {
-    await terminal.waitFor(READY.claude, START_MS);
-    await submit(terminal, "and now?");
-    await terminal.waitFor("I remember.");
-    expect(model.requests.at(-1).conversation.includes("second line")).toBe(remembers);
-  }
+  const resumeByHand = async (cwd: string) => {
+    const shell = sandbox.terminal(["jackin", "load", "--shell"], { cwd });
+    await shellAnswers(shell);
+    shell.type('claude --continue --print "asking in $PWD"; echo ended-$?\r');
+    await shell.waitFor(/ended-\d/);
+  };
+  model.requests.length = 0;
+  await Promise.all([resumeByHand(sandbox.project), resumeByHand(other)]);
+  const asking = (folder: string) => model.requests.find(({ prompt }) => prompt.includes(`asking in ${folder}`));
+  expect(asking(sandbox.project).conversation).toContain("second line");
+  expect(asking(other).conversation).not.toContain("second line");
 });
 
 test.each(["codex", "opencode"] as const)("%s does a task for an ordinary user, and exits clean", async (agent) => {
