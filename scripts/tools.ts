@@ -13,9 +13,13 @@ export const TEST_PACKAGES: readonly string[] = [
   "jq",
   "less",
   "procps",
+  "sway",
   "tmux",
   "util-linux",
   "vim",
+  "wl-clipboard",
+  "xclip",
+  "xvfb",
 ];
 
 /** Downloads that every checkout on this machine shares. */

@@ -13,6 +13,8 @@ const schema = v.object({
   workspace: v.optional(v.string()),
   /** In the container. */
   workdir: v.string(),
+  /** Where the workspace is mounted, in the container. Files may be exported from there. */
+  mounts: v.optional(v.array(v.string()), []),
   /** The operator's, which the daemon and its panes run as. */
   uid: Id,
   gid: Id,

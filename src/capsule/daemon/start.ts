@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { AGENT_NAMES, AGENTS } from "../../shared/agents/registry.ts";
 import type { Clock } from "../../shared/clock.ts";
 import { JackinError, toJackinError } from "../../shared/errors.ts";
@@ -5,6 +6,7 @@ import type { LaunchConfig } from "../../shared/launch-config.ts";
 import { serveGit } from "../git/serve.ts";
 import { createSessions } from "../panes/supervisor.ts";
 import { isAgentCached } from "../setup/agent-command.ts";
+import { serveHostActions } from "../transfers/serve.ts";
 import { Ui } from "../ui/ui.ts";
 import { mayExit } from "../work/gate.ts";
 import { Clients } from "./clients.ts";
@@ -42,12 +44,21 @@ export function startSubsystems({ config, places, clock, onEnding }: StartOption
   serveScreen({ clients, sessions, ui, openTab });
   serveSessions({ clients, sessions, ui, openTab, clock });
   serveGit({ clients, ui, clock, workdir: config.workdir });
+  const discardImages = serveHostActions({
+    ui,
+    clients,
+    runFolder: dirname(places.agentSocket),
+    mounts: config.mounts,
+  });
 
   let firstTabDue = true;
   const lifecycle = new Lifecycle({
     clients,
     sessions,
-    onEnding,
+    onEnding(ending) {
+      discardImages();
+      onEnding(ending);
+    },
     // Nobody can close a dialog while no terminal is attached.
     isHeld: () => firstTabDue || Boolean(ui.dialogs.top && clients.active),
     mayExit: () => mayExit({ ui, sessions, clients, policy: config.dirtyExit }),
