@@ -1,3 +1,4 @@
+import { searchPath } from "../../shared/agents/handoff.ts";
 import { defineCommand } from "../../shared/cli/command.ts";
 import { CONTAINER } from "../../shared/container-paths.ts";
 import { readStored } from "../../shared/files.ts";
@@ -14,7 +15,8 @@ export default defineCommand({
     const config = readStored(CONTAINER.launchConfig, LAUNCH_CONFIG);
     if (config) dropPrivileges(config);
     const { workdir } = config ?? defaultLaunchConfig();
-    const env = { ...process.env, JACKIN_STATUS_SOCKET: CONTAINER.agentSocket };
+    const PATH = searchPath(CONTAINER.state, process.env.PATH ?? "");
+    const env = { ...process.env, PATH, JACKIN_STATUS_SOCKET: CONTAINER.agentSocket };
     const program = findProgram(rest.length > 0 ? rest : shellCommand(env), env, workdir);
     process.chdir(workdir);
     execute(program.file, program.argv, program.env);
