@@ -20,7 +20,7 @@ export function setUpContainer(
 ): void {
   const { home, state, history } = places;
   const plan = readPlan(places);
-  const mounts = foreignMounts(home, plan.folders);
+  const mounts = foreignMounts(home, plan.folders).filter((point) => !plan.mountedHomes.includes(point));
   // The operator needs a pane most when something is wrong, so no failure here stops the daemon.
   const attempt = (what: string, work: () => void): void => {
     try {

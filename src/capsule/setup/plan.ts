@@ -14,6 +14,6 @@ export interface Places {
 export const PLACES: Places = { ...CONTAINER, history: HISTORY };
 
 export function readPlan({ config }: Places): SetupPlan {
-  const none = { folders: [], git: { dco: false, coauthor: false }, marketplaces: [], plugins: [] };
+  const none = { folders: [], mountedHomes: [], git: { dco: false, coauthor: false }, marketplaces: [], plugins: [] };
   return readStored(planPath(config), PLAN_FORMAT) ?? none;
 }

@@ -37,6 +37,8 @@ export function credentialPath(configFolder: string, agent: AgentName): string {
 const Plan = v.object({
   /** The workspace's folders, which agents are told to trust. */
   folders: v.array(v.string()),
+  /** Agent homes that jackin mounted itself. */
+  mountedHomes: v.optional(v.array(v.string()), []),
   git: v.object({ dco: v.boolean(), coauthor: v.boolean() }),
   marketplaces: v.array(v.object({ source: v.string(), sparse: v.array(v.string()) })),
   plugins: v.array(v.string()),

@@ -1,9 +1,10 @@
 import { expect, test } from "bun:test";
 import { cacheAgents, mockModelFor, READY, submit } from "../../support/agents.ts";
+import { ORDINARY_USER } from "../../support/engine.ts";
 import { launchSandbox } from "../../support/instances.ts";
 
 test("Claude Code gets a role's hooks and plugins and a lent subscription, and its commits get trailers", async () => {
-  await using sandbox = await launchSandbox();
+  await using sandbox = await launchSandbox({ uid: ORDINARY_USER });
   await cacheAgents(sandbox, "claude");
   const shell = 'git commit -q --allow-empty -m "Hook said $FROM_HOOK"; cat ~/.claude/.credentials.json';
   const model = await mockModelFor(sandbox, ({ toolResults }) =>
@@ -31,9 +32,13 @@ test("Claude Code gets a role's hooks and plugins and a lent subscription, and i
     "role/jackin.role.toml",
     `dockerfile = "Dockerfile"\n[hooks]\nsource = "source.sh"\n[claude]\nplugins = ["helper@local"]\n[[claude.marketplaces]]\nsource = "${market}"\n`,
   );
+  sandbox.write("skills/mine/SKILL.md", "---\ndescription: Counts the spoons\n---\nCount them.\n");
   await sandbox.sh("git init -q");
 
-  const terminal = sandbox.terminal(["jackin", "load", "../role", "."], { env: { ANTHROPIC_BASE_URL: "" } });
+  const terminal = sandbox.terminal(
+    ["jackin", "load", "../role", ".", "--mount", "../skills:/home/agent/.claude/skills"],
+    { env: { ANTHROPIC_BASE_URL: "" } },
+  );
   await terminal.waitFor((text) => text.includes("Trust") || text.includes(READY.claude), 90_000);
   if (!terminal.text().includes(READY.claude)) terminal.type("y");
   await terminal.waitFor(READY.claude, 90_000);
@@ -43,6 +48,8 @@ test("Claude Code gets a role's hooks and plugins and a lent subscription, and i
 
   const [first, last] = [model.requests[0], model.requests.at(-1)];
   expect(JSON.stringify(first.body)).toContain("Tidies the marmalade");
+  expect(JSON.stringify(first.body)).toContain("Counts the spoons");
+  expect(await sandbox.sh("ls ../skills/mine ~/.jackin/v2/projects/*/history/.claude/projects")).toMatch(/SKILL.md/);
   expect(last.toolResults[0]).toContain(model.key);
   expect(last.toolResults[0]).not.toContain(login.refreshToken);
   expect((await sandbox.sh("git log --format=%B")).split("\n")).toEqual([
