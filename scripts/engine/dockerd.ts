@@ -96,14 +96,17 @@ export class Dockerd {
     }
   }
 
+  /** A stopped engine may leave mounts, such as its data folder bound onto itself. */
+  async unmount(): Promise<void> {
+    const mounted = (await must(["findmnt", "--list", "--noheadings", "--output=TARGET"])).split("\n");
+    const isOwn = (path: string): boolean => [this.data, this.#run].some((own) => `${path}/`.startsWith(`${own}/`));
+    for (const path of mounted.filter(isOwn).reverse()) await must(["umount", "--lazy", path]);
+  }
+
   /** Deletes all that a stopped engine has. */
   async erase(): Promise<void> {
-    const folders = [this.data, this.#run];
-    const mounted = (await must(["findmnt", "--list", "--noheadings", "--output=TARGET"])).split("\n");
-    for (const path of mounted.reverse()) {
-      if (folders.some((folder) => `${path}/`.startsWith(`${folder}/`))) await must(["umount", "--lazy", path]);
-    }
-    await must(["rm", "-rf", "--one-file-system", ...folders]);
+    await this.unmount();
+    await must(["rm", "-rf", "--one-file-system", this.data, this.#run]);
   }
 
   #pid(): number | undefined {

@@ -49,6 +49,8 @@ async function withSeedRunning(work: () => Promise<void>): Promise<void> {
     await work();
   } finally {
     await seed.stop();
+    // Hard links cannot cross a mount.
+    await seed.unmount();
   }
 }
 
