@@ -100,7 +100,8 @@ export class Dockerd {
   async unmount(): Promise<void> {
     const mounted = (await must(["findmnt", "--list", "--noheadings", "--output=TARGET"])).split("\n");
     const isOwn = (path: string): boolean => [this.data, this.#run].some((own) => `${path}/`.startsWith(`${own}/`));
-    for (const path of mounted.filter(isOwn).reverse()) await must(["umount", "--lazy", path]);
+    // The list also has mounts that others hide, which cannot be unmounted and do no harm.
+    for (const path of mounted.filter(isOwn).reverse()) await run(["umount", "--lazy", path]);
   }
 
   /** Deletes all that a stopped engine has. */
