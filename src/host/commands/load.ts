@@ -71,6 +71,7 @@ export default defineCommand({
     agent: { choices: AGENT_NAMES, help: "The agent to start" },
     shell: { help: "Start with a shell, and fetch no agent" },
     detach: { help: "Leave it running in the background; needs no terminal" },
+    continue: { help: "Go on with the project's last conversation" },
     fresh: { help: "Start a new instance, whatever others exist here" },
     mount: { value: "SRC[:DST][:ro]", repeat: true, help: "Another mount" },
     isolate: { help: "Work on a private clone of the repository" },
@@ -85,6 +86,7 @@ export default defineCommand({
   },
   exclusive: [
     ["agent", "shell"],
+    ["continue", "shell"],
     ["carry", "force"],
   ],
   examples: [
@@ -114,7 +116,7 @@ export default defineCommand({
         docker,
         isolate,
       },
-      manner: { detached, rebuild, force, carry },
+      manner: { detached, rebuild, force, carry, continue: flags.continue },
     };
     if (flags["dry-run"]) return dryRun(host, request, json);
     if (!detached && !isInteractive()) {

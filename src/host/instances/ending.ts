@@ -5,17 +5,20 @@ export interface Exit {
   code: number;
   oomKilled: boolean;
   memoryBytes: number | null;
+  /** The daemon left because its last session failed. */
+  sessionFailed?: boolean;
 }
 
 const SIGNAL_BASE = 128;
 // What an engine records for a container that was running when the engine itself was killed.
 const ENGINE_LOST = 255;
 
-export function endingOf({ code, oomKilled, memoryBytes }: Exit): Ending {
-  if (code === 0) return { kind: "clean" };
+export function endingOf({ code, oomKilled, memoryBytes, sessionFailed }: Exit): Ending {
   const signal = Object.entries(constants.signals).find(([, number]) => number === code - SIGNAL_BASE)?.[0];
   // The engine sets its flag when any process was killed for memory, even if the daemon lived on for days.
-  if (oomKilled && signal === "SIGKILL") return { kind: "out-of-memory", limitBytes: memoryBytes };
+  // The kernel usually picks the agent, whose death then ends the daemon in good order.
+  if (oomKilled && (signal === "SIGKILL" || sessionFailed)) return { kind: "out-of-memory", limitBytes: memoryBytes };
+  if (code === 0) return { kind: "clean" };
   return signal ? { kind: "signal", signal } : { kind: "crash", code };
 }
 

@@ -4,7 +4,7 @@ import { isWithin } from "../../shared/work/paths.ts";
 import type { Manifest } from "./manifest.ts";
 import { INSTANCE_ID, idInName } from "./names.ts";
 
-export type Selector =
+type Selector =
   | { kind: "container"; text: string; id: string | undefined }
   /** Eight letters can be an ID or a role; `id` is tried first. */
   | { kind: "name"; text: string; id: string | undefined };

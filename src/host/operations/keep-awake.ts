@@ -21,13 +21,13 @@ async function anyWantsIt(host: Host): Promise<boolean> {
 }
 
 /** Holds one `caffeinate` for as long as any instance that asks for it runs, attached or not. */
-export async function keepAwake(host: Host, pauseMs = CHECK_EVERY_MS): Promise<void> {
+export async function keepAwake(host: Host, { program = "caffeinate", pauseMs = CHECK_EVERY_MS } = {}): Promise<void> {
   // Asked again once the lock is free, since a launch may just have found it taken.
   while (await anyWantsIt(host)) {
     using lock = tryLock(join(host.paths.root, "locks", "keep-awake"));
     if (!lock) return;
     // With -w it also ends if this process is killed.
-    await using _caffeinate = Bun.spawn(["caffeinate", "-imsu", "-w", String(process.pid)], { env: process.env });
+    await using _caffeinate = Bun.spawn([program, "-imsu", "-w", String(process.pid)]);
     do await Bun.sleep(pauseMs);
     while (await anyWantsIt(host));
   }

@@ -16,7 +16,7 @@ const ANSWER_MS = 3000;
 const LAST_LINES = 12;
 
 /** The daemon's own account of its end. A pane can write that file, so it may explain but never destroy. */
-export async function readExitRecord({ store }: Host, id: string): Promise<ExitRecord | undefined> {
+async function readExitRecord({ store }: Host, id: string): Promise<ExitRecord | undefined> {
   const { readUntrusted } = await import("../untrusted/files.ts");
   try {
     const text = readUntrusted(store.folders(id).state, EXIT_RECORD_FILE, RECORD_LIMIT);
@@ -52,7 +52,9 @@ export async function observe(host: Host, instance: Manifest): Promise<State> {
     if (!details) return await absent(host, instance);
     if (details.state !== "exited") return { kind: details.state };
     const { exitCode: code, oomKilled } = details;
-    const ending = endingOf({ code, oomKilled, memoryBytes: instance.runtime?.memoryBytes ?? null });
+    const record = oomKilled ? await readExitRecord(host, instance.id) : undefined;
+    const sessionFailed = record?.reason === "last-tab" && record.message !== undefined;
+    const ending = endingOf({ code, oomKilled, sessionFailed, memoryBytes: instance.runtime?.memoryBytes ?? null });
     return { kind: "stopped", code, ending };
   } catch (error) {
     return { kind: "unavailable", error: toJackinError(error) };

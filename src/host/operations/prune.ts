@@ -11,7 +11,7 @@ import type { Host } from "./host.ts";
 import { eject, purge, type Removable, withContainers } from "./remove.ts";
 import { repairAll, sweepOrphans } from "./repair.ts";
 
-export interface PruneRow {
+interface PruneRow {
   what: string;
   outcome: "OK" | "SKIP" | "FAILED";
   /** Why it was skipped or failed. */
@@ -20,7 +20,7 @@ export interface PruneRow {
   messages?: string[];
 }
 
-export type Pruning = AsyncGenerator<PruneRow>;
+type Pruning = AsyncGenerator<PruneRow>;
 
 /** What survives `prune system --all`: work and settings that jackin took away and promised to keep. */
 const KEPT = ["discarded", "undone"];
@@ -95,7 +95,7 @@ export async function* pruneInstances(host: Host, all: boolean): Pruning {
 }
 
 /** A role's images, those built on others first. The base image takes minutes to build, and every role needs it. */
-export function prunableImages(images: readonly ImageSummary[]): ImageSummary[] {
+function prunableImages(images: readonly ImageSummary[]): ImageSummary[] {
   return ["derived", "role"].flatMap((kind) => images.filter(({ labels }) => labels[LABEL.image] === kind));
 }
 

@@ -8,7 +8,7 @@ import { observe, observeAll } from "./observe.ts";
 
 const teardown = () => import("./teardown.ts");
 
-export type Repair = "adopt" | "undo" | "erase-if-idle" | "finalize";
+type Repair = "adopt" | "undo" | "erase-if-idle" | "finalize";
 
 /** What is left to do for an instance that no command is working on. */
 export function repairFor(observed: Observed): Repair | undefined {

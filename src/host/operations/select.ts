@@ -26,14 +26,14 @@ export function ambiguous(what: string, matches: readonly Observed[], fix = "Nam
   return new JackinError("ambiguous", `${matches.length} instances match ${what}.`, { detail: columns(rows), fix });
 }
 
-export interface Selection {
+interface Selection {
   /** An ID or a container's name, rather than a role. */
   exact: boolean;
   instances: Manifest[];
 }
 
 /** A role matches its open instances; an ID or a name also finds a finished one. */
-export function matchSelector({ store }: Host, typed: string): Selection {
+function matchSelector({ store }: Host, typed: string): Selection {
   const { kind, text, id } = parseSelector(typed);
   const named = id === undefined ? undefined : store.get(id);
   if (kind === "container") return { exact: true, instances: named?.container === text ? [named] : [] };

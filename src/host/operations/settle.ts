@@ -9,7 +9,7 @@ import { type Host, siteOf } from "./host.ts";
 import { observe } from "./observe.ts";
 import { finalize } from "./teardown.ts";
 
-export type Settlement =
+type Settlement =
   | { kind: "running"; messages: string[] }
   | { kind: "ended"; messages: string[] }
   | { kind: "failed"; messages: string[]; error: JackinError };

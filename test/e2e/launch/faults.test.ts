@@ -81,7 +81,7 @@ test("a full disk is named, and an instance can still be ejected and brought bac
   expect(await loadDetached(sandbox)).toEqual(instance);
 });
 
-test("with the engine down --inspect still reports, and after its restart load recovers", async () => {
+test("with the engine down --inspect still reports, after its restart load recovers, and prune empties it", async () => {
   await using engine = await ownEngine();
   await using sandbox = await launchSandbox({}, engine);
   const instance = await loadDetached(sandbox);
@@ -100,6 +100,17 @@ test("with the engine down --inspect still reports, and after its restart load r
   await engine.restart();
   expect((await sandbox.jackin(["hardline"])).stderr).toContain("to recover it");
   expect(await loadDetached(sandbox)).toEqual(instance);
+
+  // Images are shared by all who use an engine, so they are pruned only on this one.
+  const images = () => docker(["images", "--format", "{{.Repository}}"], engine.host);
+  expect((await sandbox.jackin(["prune", "system"])).code).toBe(1);
+  await sandbox.must(["jackin", "prune", "system", "--yes"]);
+  expect(await inside(sandbox, instance, "echo up")).toBe("up");
+  const config = sandbox.write("home/.config/jackin/config.toml", "");
+  await sandbox.must(["jackin", "prune", "system", "--yes", "--all"]);
+  expect(await images()).toContain("jackin-base");
+  expect(await images()).not.toContain("jackin-derived");
+  expect([existsSync(`${sandbox.home}/.jackin/v2`), existsSync(config)]).toEqual([false, true]);
 });
 
 test("twenty launches at once get twenty instances, and only one of them the dead one", async () => {

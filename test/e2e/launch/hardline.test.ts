@@ -49,7 +49,7 @@ beforeAll(async () => {
   await sandbox.sh(`mkdir ${api} && cd ../role && git init -q && git add . && git commit -qm Role`);
   sandbox.write(
     "home/.config/jackin/config.toml",
-    `prefix = "C-b"\n[roles."${ROLE}"]\ngit = "${sandbox.root}/role"\ntrusted = true\n`,
+    `prefix = "C-b"\nrole_repo_refresh_ttl_seconds = 3600\n[roles."${ROLE}"]\ngit = "${sandbox.root}/role"\ntrusted = true\n`,
   );
   sandbox.write(
     "home/.config/jackin/workspaces/api.toml",
@@ -186,6 +186,33 @@ test("several instances in a directory: a terminal picks, and a script is told t
   expect((await sandbox.jackin(["hardline", second.id])).stderr).toContain("docker unpause");
   await sandbox.must(["jackin", "eject", second.id, "--purge"]);
   expect(await terminal.exited).toBe(1);
+});
+
+test("a rebuild keeps the role's commit until load --rebuild, and --role-branch is confirmed", async () => {
+  const commit = async () => (await json(sandbox, ["hardline", "--inspect", engineer.id])).manifest.role.commit;
+  const before = await commit();
+  const after = await sandbox.sh(
+    "cd ../role && git commit -q --allow-empty -m Next && git branch next && git rev-parse HEAD",
+  );
+  await docker(["rm", "--force", engineer.container]);
+  await sandbox.must(["jackin", "hardline", engineer.id]);
+  expect(await commit()).toBe(before);
+
+  const cwd = sandbox.write("branch/file", "").replace("/file", "");
+  const terminal = sandbox.terminal(["jackin", "load", ROLE, "--shell", "--role-branch", "next"], { cwd });
+  await terminal.waitFor("Use branch next");
+  terminal.type("y");
+  await shellAnswers(terminal);
+  expect((await json(sandbox, ["hardline", "--inspect"], { cwd })).manifest.role).toMatchObject({
+    branch: "next",
+    commit: after,
+  });
+
+  const shell = await loadDetached(sandbox, [ROLE, "--shell"], { cwd });
+  expect((await json(sandbox, ["hardline", "--inspect", shell.id])).manifest.role.commit).toBe(before);
+  await docker(["kill", shell.container]);
+  expect(await loadDetached(sandbox, [ROLE, "--shell", "--rebuild"], { cwd })).toEqual(shell);
+  expect((await json(sandbox, ["hardline", "--inspect", shell.id])).manifest.role.commit).toBe(after);
 });
 
 test("the wrapper script of the manual starts an instance, rebuilds it, and attaches", async () => {

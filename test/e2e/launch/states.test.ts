@@ -1,5 +1,9 @@
 import { expect, test } from "bun:test";
-import { existsSync, mkdirSync, readdirSync, renameSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from "node:fs";
+import { connectEngine } from "../../../src/host/engine/connect.ts";
+import { InstanceStore } from "../../../src/host/instances/store.ts";
+import { keepAwake } from "../../../src/host/operations/keep-awake.ts";
+import { resolvePaths } from "../../../src/host/system/paths.ts";
 import { cacheAgents, mockModelFor, READY } from "../../support/agents.ts";
 import { docker, resourcesOf } from "../../support/engine.ts";
 import {
@@ -76,6 +80,13 @@ test("out of memory: the limit is named, and a raised one applies to the recover
   expect(stderr).toContain("ran out of memory at its limit of 256M");
   expect(stderr).toContain('memory = "512M"');
   expect((await json(sandbox, ["hardline", "--inspect"])).state).toBe("stopped oom_killed");
+
+  // More often it is the agent that is killed, and the daemon then leaves with status 0.
+  const terminal = sandbox.terminal(["jackin", "load", "--shell"]);
+  await shellAnswers(terminal, instance.id);
+  terminal.type("exec tail /dev/zero\r");
+  expect(await terminal.exited).toBe(1);
+  expect(terminal.text()).toContain("ran out of memory at its limit of 256M");
 
   limit("512M");
   expect(await loadDetached(sandbox)).toEqual(instance);
@@ -173,6 +184,40 @@ test("eject keeps state, purge deletes it, and neither guesses among a role's in
   expect(Object.values(await resourcesOf(sandbox)).flat()).toEqual([]);
   await sandbox.must(["jackin", "purge", "agent-smith", "--all"]);
   expect(await leftBehind(sandbox)).toEqual([]);
+});
+
+test("load offers to recover or delete a dead instance that it was not asked for", async () => {
+  await using sandbox = await launchSandbox();
+  await sandbox.sh("git init -q && git commit -q --allow-empty -m One");
+  const dead = await loadDetached(sandbox, ["--shell", "--isolate"]);
+  await docker(["kill", dead.container]);
+  const terminal = sandbox.terminal(["jackin", "load", "--shell"]);
+  expect(await terminal.waitFor(`Delete ${dead.id}`)).toContain(`Recover ${dead.id}`);
+  terminal.type(KEY.down + KEY.down + KEY.enter);
+  await shellAnswers(terminal);
+  const [{ instances }] = (await json(sandbox, ["status"])).workspaces;
+  expect(instances).toHaveLength(1);
+  expect(instances[0].instance_id).not.toBe(dead.id);
+});
+
+test("keep_awake holds one caffeinate until the last instance that wants it stops", async () => {
+  await using sandbox = await launchSandbox();
+  const log = `${sandbox.root}/caffeinate.log`;
+  const caffeinate = sandbox.write("bin/caffeinate", `#!/bin/sh\necho "$1 $$" >> ${log}\nexec sleep 100\n`, 0o755);
+  sandbox.write(
+    "home/.config/jackin/workspaces/shop.toml",
+    `workdir = "/shop"\nkeep_awake.enabled = true\n[[mounts]]\nsrc = "${sandbox.project}"\ndst = "/shop"\n`,
+  );
+  const { container } = await loadDetached(sandbox);
+  const paths = resolvePaths(sandbox.env);
+  const host = { paths, store: new InstanceStore(paths), engine: connectEngine(paths, sandbox.env) };
+  const watching = keepAwake(host, { program: caffeinate, pauseMs: 20 });
+  await until(() => existsSync(log) && readFileSync(log, "utf8"), "caffeinate");
+  await keepAwake(host, { program: caffeinate, pauseMs: 20 });
+  await docker(["kill", container]);
+  await watching;
+  const [, pid] = /^-imsu (\d+)\n$/.exec(readFileSync(log, "utf8"));
+  expect(existsSync(`/proc/${pid}`)).toBe(false);
 });
 
 test("killed in a conversation: load brings Claude Code back with it", async () => {

@@ -39,7 +39,7 @@ async function each(
   return done;
 }
 
-export interface Removal {
+interface Removal {
   eject: boolean;
   purge: boolean;
   force?: boolean;

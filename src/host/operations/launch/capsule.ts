@@ -31,6 +31,7 @@ export function writeLaunchConfig({ plan, manner, instance, folders, info, profi
     role: plan.role.displayName,
     workspace: instance.workspace ?? undefined,
     workdir: instance.workdir,
+    mounts: plan.project.mounts.map(({ dst }) => dst),
     ...info.operator,
     sudo: profile.sudo,
     hostVersion: VERSION,
@@ -38,7 +39,7 @@ export function writeLaunchConfig({ plan, manner, instance, folders, info, profi
     models: roleModels(plan.role.manifest),
     authModes: Object.fromEntries(Object.entries(plan.settings.agents).map(([agent, { mode }]) => [agent, mode])),
     firstTab: plan.agent
-      ? ({ kind: "agent", agent: plan.agent, resume: resuming ? "last" : undefined } as const)
+      ? ({ kind: "agent", agent: plan.agent, resume: resuming || manner.continue ? "last" : undefined } as const)
       : ({ kind: "shell" } as const),
     start: manner.detached ? ("now" as const) : ("attach" as const),
     diagnostics: log && { runId: log.id, path: log.path },

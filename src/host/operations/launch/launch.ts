@@ -12,6 +12,8 @@ export interface Manner {
   /** No terminal will attach, so the first tab starts at once. */
   detached: boolean;
   rebuild?: boolean;
+  /** Even a new instance goes on with the project's last conversation. */
+  continue?: boolean;
   /** Uncommitted edits stay out of isolated mounts, unasked. */
   force?: boolean;
   /** They are copied in, unasked. */

@@ -37,7 +37,7 @@ export interface Project {
   mounts: Mount[];
 }
 
-export interface Surroundings {
+interface Surroundings {
   paths: Paths;
   config: Config;
   place: Place;

@@ -34,14 +34,14 @@ export async function savedProject(
   );
 }
 
-export interface Revival {
+interface Revival {
   config: Config;
   project: Project;
   options: Manifest["options"];
   manner: Manner;
 }
 
-export async function planRevival(host: Host, dead: Manifest, revival: Revival, progress: Progress): Promise<Plan> {
+async function planRevival(host: Host, dead: Manifest, revival: Revival, progress: Progress): Promise<Plan> {
   const { config, project, options, manner } = revival;
   const { selector, branch, commit } = dead.role;
   const pinned = manner.rebuild ? { refresh: true } : { commit: commit ?? undefined };
