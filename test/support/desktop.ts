@@ -45,7 +45,7 @@ function stopLater(sandbox: Sandbox, server: Bun.Subprocess): void {
 
 function desktop(sandbox: Sandbox, env, copy: string[], paste: string[], text: string): TestDesktop {
   const options = { env: { ...sandbox.env, ...env }, stderr: "ignore" } as const;
-  const read = async (type: string) => Buffer.from(await Bun.spawn([...paste, type], options).stdout.arrayBuffer());
+  const read = async (type: string) => Buffer.from(await Bun.spawn([...paste, type], options).stdout.bytes());
   return {
     env,
     async copy(content, type = typeof content === "string" ? text : "image/png") {
