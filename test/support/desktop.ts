@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { chmodSync, existsSync, mkdirSync, readFileSync } from "node:fs";
-import { crc32, deflateSync } from "node:zlib";
+import { deflateSync } from "node:zlib";
 import type { Sandbox } from "./sandbox.ts";
 import { until } from "./wait.ts";
 
@@ -12,7 +12,7 @@ export function png(bytes = 3000): Buffer {
   const u32 = (value: number) => Buffer.from(value.toString(16).padStart(8, "0"), "hex");
   const chunk = (name: string, data: Buffer) => {
     const body = Buffer.concat([Buffer.from(name), data]);
-    return Buffer.concat([u32(data.length), body, u32(crc32(body))]);
+    return Buffer.concat([u32(data.length), body, u32(Bun.hash.crc32(body))]);
   };
   return Buffer.concat([
     Buffer.from("\x89PNG\r\n\x1a\n", "latin1"),
@@ -43,7 +43,13 @@ function stopLater(sandbox: Sandbox, server: Bun.Subprocess): void {
   });
 }
 
-function desktop(sandbox: Sandbox, env, copy: string[], paste: string[], text: string): TestDesktop {
+function desktop(
+  sandbox: Sandbox,
+  env: TestDesktop["env"],
+  copy: string[],
+  paste: string[],
+  text: string,
+): TestDesktop {
   const options = { env: { ...sandbox.env, ...env }, stderr: "ignore" } as const;
   const read = async (type: string) => Buffer.from(await Bun.spawn([...paste, type], options).stdout.bytes());
   return {
@@ -78,7 +84,7 @@ export async function startWayland(sandbox: Sandbox): Promise<TestDesktop> {
   chmodSync(folder, 0o777);
   const env = { XDG_RUNTIME_DIR: folder, WAYLAND_DISPLAY: "wayland-1" };
   // Sway refuses to run as root.
-  const asUser = process.getuid() === 0 ? ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"] : [];
+  const asUser = process.getuid?.() === 0 ? ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"] : [];
   const server = sandbox.spawn(
     [...asUser, "sway", "--config", sandbox.write("sway.conf", "xwayland disable\nswaybg_command -\n")],
     {
