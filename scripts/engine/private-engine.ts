@@ -44,7 +44,9 @@ export class PrivateEngine {
       if (!running) {
         await ensureDebianPackages(["debootstrap", "docker.io", "iproute2", "iptables", "util-linux"]);
         await plantImages(this.#dockerd);
-        await this.#dockerd.start(this.name === OPEN_ENGINE ? [] : await this.#seal(), []);
+        // A sealed engine's resolver is whatever mock a test has put there.
+        if (this.name === OPEN_ENGINE) await this.#dockerd.start([], []);
+        else await this.#dockerd.start(await this.#seal(), [`--dns=${MOCK_ADDRESS}`]);
       }
       await updateImages(this.#dockerd);
       if (this.name !== OPEN_ENGINE) await this.#dropOldCapsules();

@@ -4,6 +4,7 @@ import type { Clock } from "../../shared/clock.ts";
 import { JackinError, toJackinError } from "../../shared/errors.ts";
 import type { LaunchConfig } from "../../shared/launch-config.ts";
 import { serveGit } from "../git/serve.ts";
+import { serveNetwork } from "../network/serve.ts";
 import { createSessions } from "../panes/supervisor.ts";
 import { isAgentCached } from "../setup/agent-command.ts";
 import { serveHostActions } from "../transfers/serve.ts";
@@ -43,6 +44,7 @@ export function startSubsystems({ config, places, clock, onEnding }: StartOption
   };
   serveScreen({ clients, sessions, ui, openTab });
   serveSessions({ clients, sessions, ui, openTab, clock });
+  serveNetwork(ui);
   serveGit({ clients, ui, clock, workdir: config.workdir });
   const discardImages = serveHostActions({
     ui,

@@ -5,6 +5,7 @@ import { AGENTS } from "../../shared/agents/registry.ts";
 import { warn } from "../../shared/cli/output.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { writeAtomic } from "../../shared/files.ts";
+import { routeGh } from "./gh.ts";
 import { gitConfig, gitWithTrailers } from "./git.ts";
 import { foreignMounts, keepIn } from "./homes.ts";
 import { installHooks } from "./hooks.ts";
@@ -37,6 +38,7 @@ export function setUpContainer(
   for (const entry of existsSync(history) ? agents.flatMap((agent) => agent.history) : []) {
     attempt(`keep ~/${entry}`, () => keepIn({ home, entry, store: history, mounts, duplicate: "leave" }));
   }
+  attempt("point gh at the gateway", () => routeGh(join(home, GH_HOME, "config.yml"), env));
   attempt("install the role's hooks", () => installHooks(places, mounts));
 
   const PATH = env.PATH ?? "/usr/local/bin:/usr/bin:/bin";

@@ -1,4 +1,5 @@
 import { CONTAINER } from "../../shared/container-paths.ts";
+import { GATEWAY_VARIABLE, isPlaceholder } from "../../shared/gateway/config.ts";
 import { shellQuote } from "../../shared/text.ts";
 
 type Env = Record<string, string | undefined>;
@@ -25,15 +26,25 @@ export function gitConfig(env: Env, hasGh: boolean): string {
   );
   for (const { host, variable } of hosts) {
     const answer = `!f() { test $1 != get || printf 'username=x-access-token\\npassword=%s\\n' "$${variable}"; }; f`;
+    // Git sends the gateway plain HTTP, which goes on from there over TLS and with the real token.
+    const guarded = isPlaceholder(env[variable]);
+    const base = `${guarded ? "http" : "https"}://${host}`;
+    if (guarded)
+      lines.push(
+        `[http "${base}/"]`,
+        `proxy = ${env[GATEWAY_VARIABLE]}`,
+        `[url "${base}/"]`,
+        `insteadOf = https://${host}/`,
+      );
     if (hasGh || env[variable]) {
       lines.push(
-        `[credential "https://${host}"]`,
-        `helper = ${JSON.stringify(hasGh ? "!gh auth git-credential" : answer)}`,
+        `[credential "${base}"]`,
+        `helper = ${JSON.stringify(hasGh && !guarded ? "!gh auth git-credential" : answer)}`,
       );
     }
     // The container has no SSH key, and with a forwarded SSH agent it needs no token.
     if (env[variable] && !env.SSH_AUTH_SOCK) {
-      lines.push(`[url "https://${host}/"]`, `insteadOf = git@${host}:`, `insteadOf = ssh://git@${host}/`);
+      lines.push(`[url "${base}/"]`, `insteadOf = git@${host}:`, `insteadOf = ssh://git@${host}/`);
     }
   }
   return `${lines.join("\n")}\n`;

@@ -1,5 +1,6 @@
 import type { Program } from "../../shared/cli/run.ts";
 import { config } from "./config/index.ts";
+import { net } from "./net/index.ts";
 import { role } from "./role/index.ts";
 import { workspace } from "./workspace/index.ts";
 
@@ -18,6 +19,7 @@ export const jackin: Program = {
     exile: { summary: "Eject every instance", load: () => import("./exile.ts") },
     purge: { summary: "Delete an ejected instance's state", load: () => import("./purge.ts") },
     prune: { summary: "Delete finished instances, unused images or caches", load: () => import("./prune.ts") },
+    net,
     workspace,
     config,
     role,

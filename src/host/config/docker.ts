@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { ENTRY_FORMS, parseEntry } from "../../shared/gateway/rules.ts";
 import { choice, flag, list, parsed, section, text, wholeNumber } from "./fields.ts";
 
 /** Tightest first. */
@@ -24,6 +25,8 @@ const sizeText = parsed((typed) => {
 }, 'must be a whole number with an optional K, M, G or T, such as "512M"');
 const bytes = v.lazy((input) => (typeof input === "number" ? wholeNumber(1) : sizeText));
 
+const rule = parsed((typed) => (parseEntry(typed) ? typed : undefined), `must be ${ENTRY_FORMS}`);
+
 const dind = v.optional(choice(["none", "rootless", "privileged"]));
 const POSITIVE = "must be a number above 0";
 
@@ -38,7 +41,8 @@ const GrantsSchema = section({
   pids: v.optional(wholeNumber(1)),
   nofile: v.optional(wholeNumber(1)),
   user: v.optional(text),
-  allowed_hosts: list(text),
+  secrets: v.optional(choice(["gateway", "inside"])),
+  allowed_hosts: list(rule),
   capabilities_add: list(capability),
 });
 

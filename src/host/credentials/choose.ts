@@ -1,4 +1,4 @@
-import type { BorrowedLogin, KeyVariable } from "../../shared/agents/agent.ts";
+import { type BorrowedLogin, type KeyVariable, usualServer } from "../../shared/agents/agent.ts";
 import type { Credential } from "../../shared/agents/handoff.ts";
 import { AGENTS, type AgentName } from "../../shared/agents/registry.ts";
 import { JackinError } from "../../shared/errors.ts";
@@ -81,22 +81,15 @@ function use(agent: AgentName, keys: Key[], login: BorrowedLogin | undefined, so
   return {
     credential: { env, unset, login: login?.content },
     secrets: [
-      ...keys.map(
-        (key): Secret => ({
-          owner: agent,
-          value: key.value,
-          hosts: [hostOf(key)],
-          place: { kind: "variable", name: key.name },
-        }),
-      ),
-      ...(login?.tokens ?? []).map(
-        ({ value, host }): Secret => ({
-          owner: agent,
-          value,
-          hosts: host ? [host] : [],
-          place: { kind: "login-file" },
-        }),
-      ),
+      ...keys.map((key) => ({ owner: agent, name: key.name, value: key.value, via: usualServer(key, key.url) })),
+      ...(login?.tokens ?? []).map(({ value, via }) => ({
+        owner: agent,
+        name: `${title}'s login`,
+        value,
+        via: Object.fromEntries(
+          Object.entries(via).map(([name, url]) => [name, sources.configured[name]?.trim() || url]),
+        ),
+      })),
     ],
     payer: payers.join("; ") || undefined,
     remarks: keys

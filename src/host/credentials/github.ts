@@ -75,8 +75,8 @@ export async function githubAccess(
     for (const variable of names) {
       const value = given[variable]?.trim() || found.token;
       access.env[variable] = value;
-      const hosts = [hostname, `api.${hostname}`, `uploads.${hostname}`];
-      access.secrets.push({ owner: "github", value, hosts, place: { kind: "variable", name: variable } });
+      const origins = ["", "api.", "uploads."].map((prefix) => `https://${prefix}${hostname}`);
+      access.secrets.push({ owner: "github", name: names[0] ?? variable, value, via: {}, origins });
     }
   }
   if (mode === "token" && !access.source) {

@@ -1,3 +1,4 @@
+import { usualServer } from "../../shared/agents/agent.ts";
 import { CREDENTIAL_FORMAT, credentialPath } from "../../shared/agents/handoff.ts";
 import { AGENTS, type AgentName } from "../../shared/agents/registry.ts";
 import { messageOf } from "../../shared/errors.ts";
@@ -6,6 +7,7 @@ import { registerSecret } from "../../shared/trace.ts";
 import type { Stage } from "../cockpit/progress.ts";
 import type { Additions } from "../engine/additions.ts";
 import type { InstanceFolders } from "../instances/store.ts";
+import type { Guard } from "../network/guard.ts";
 import type { Paths } from "../system/paths.ts";
 import { type AuthMode, type Choice, chooseCredential } from "./choose.ts";
 import { type GitHubSettings, githubAccess } from "./github.ts";
@@ -23,6 +25,7 @@ export interface CredentialsRequest {
   github: GitHubSettings;
   /** The configuration's and the role's variables, resolved. */
   env: Record<string, string>;
+  guard: Pick<Guard, "protect">;
   host?: Partial<Host>;
 }
 
@@ -53,6 +56,17 @@ async function choose(agent: AgentName, request: CredentialsRequest, host: Host,
   return choice;
 }
 
+/** Agents' keys among the variables that the whole container gets, whether or not an agent is to use them. */
+function configuredKeys(env: Record<string, string>, host: Host): Secret[] {
+  const keys = new Map(Object.values(AGENTS).flatMap((agent) => agent.keys.map((key) => [key.name, key])));
+  return [...keys.values()].flatMap((key) => {
+    const [value, url] = [env[key.name], key.baseUrl && (env[key.baseUrl] || host.env[key.baseUrl])].map((text) =>
+      text?.trim(),
+    );
+    return value ? [{ owner: "configuration", name: key.name, value, via: usualServer(key, url) }] : [];
+  });
+}
+
 /**
  * Hands each agent its own credential, in a file that the container can only read, and says who pays.
  * It may be called again for a running instance: agents that start afterwards get the new ones.
@@ -70,13 +84,16 @@ export async function prepareCredentials(request: CredentialsRequest, stage: Rep
     githubAccess(request.github, request.env, host),
     Promise.all(request.agents.map(async (agent) => ({ agent, ...(await choose(agent, request, host, stage)) }))),
   ]);
-  const secrets = [...choices.flatMap((choice) => choice.secrets), ...github.secrets];
+  const configured = configuredKeys(request.env, host);
+  const secrets = [...choices.flatMap((choice) => choice.secrets), ...configured, ...github.secrets];
   for (const { value } of secrets) registerSecret(value);
   const missing = choices.find(({ agent }) => agent === request.launched)?.missing;
   if (missing) throw missing;
 
   const payers: Credentials["payers"] = {};
-  for (const { agent, credential, payer, remarks } of choices) {
+  for (const { agent, payer, remarks, ...choice } of choices) {
+    const { given, env } = request.guard.protect(choice.credential, choice.secrets);
+    const credential = { ...given, env: { ...given.env, ...env } };
     writeStored(credentialPath(request.folders.config, agent), CREDENTIAL_FORMAT, credential, { durable: false });
     const { title } = AGENTS[agent];
     if (payer) {
@@ -88,5 +105,7 @@ export async function prepareCredentials(request: CredentialsRequest, stage: Rep
     for (const remark of remarks) stage.warn(remark);
   }
   if (github.source) stage.notice(`GitHub uses ${github.source}.`);
-  return { additions: { env: github.env }, payers, secrets };
+  const everywhere = { ...Object.fromEntries(configured.map(({ name, value }) => [name, value])), ...github.env };
+  const { given, env } = request.guard.protect(everywhere, [...configured, ...github.secrets]);
+  return { additions: { env: { ...given, ...env } }, payers, secrets };
 }

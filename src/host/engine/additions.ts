@@ -8,7 +8,10 @@ export interface Additions {
   labels?: Labels;
 }
 
-/** A later variable or label wins. Two mounts at one path are an error; parents come before what is inside them. */
+/**
+ * A later variable or label wins, but NO_PROXY lists are joined. Two mounts at one path are an error; parents come
+ * before what is inside them.
+ */
 export function mergeAdditions(...all: readonly Additions[]): Required<Additions> {
   const mounts = new Map<string, Mount>();
   for (const mount of all.flatMap((additions) => additions.mounts ?? [])) {
@@ -22,9 +25,14 @@ export function mergeAdditions(...all: readonly Additions[]): Required<Additions
     }
     mounts.set(mount.target, mount);
   }
+  const env: Record<string, string> = Object.assign({}, ...all.map((additions) => additions.env));
+  const direct = all
+    .flatMap(({ env }) => [env?.NO_PROXY, env?.no_proxy])
+    .flatMap((list) => list?.match(/[^\s,]+/g) ?? []);
+  if (direct.length > 0) env.NO_PROXY = env.no_proxy = [...new Set(direct)].join(",");
   return {
     mounts: [...mounts.values()].sort((a, b) => a.target.length - b.target.length),
-    env: Object.assign({}, ...all.map((additions) => additions.env)),
+    env,
     labels: Object.assign({}, ...all.map((additions) => additions.labels)),
   };
 }

@@ -180,6 +180,10 @@ export class DockerEngine implements Engine {
     });
   }
 
+  async joinNetwork(container: string, network: string): Promise<void> {
+    await this.api.send({ method: "POST", path: at("networks", network, "/connect"), body: { Container: container } });
+  }
+
   async removeNetwork(name: string): Promise<void> {
     await unless(GONE, this.api.send({ method: "DELETE", path: at("networks", name) }));
   }

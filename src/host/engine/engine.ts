@@ -154,6 +154,8 @@ export interface Engine {
 
   /** Gets a small subnet of its own. One that exists is kept. `internal` has no route out. */
   createNetwork(name: string, options?: { labels?: Labels; internal?: boolean }): Promise<void>;
+  /** Gives a container one more network. */
+  joinNetwork(container: string, network: string): Promise<void>;
   removeNetwork(name: string): Promise<void>;
   listNetworks(labels?: Labels): Promise<Resource[]>;
 

@@ -37,7 +37,9 @@ function securityFields(security: Security = {}): object {
   return {
     Privileged: security.privileged ?? false,
     ReadonlyRootfs: security.readonlyRoot ?? false,
-    CapDrop: capabilities ? ["ALL"] : [],
+    CapDrop: capabilities ? ["ALL"] : security.sealed ? ["NET_RAW"] : [],
+    // Older engines forward lookups from their own network, even for an internal one. This is the container's loopback.
+    Dns: security.sealed ? ["127.0.0.1"] : [],
     CapAdd: [...new Set([...(capabilities ?? []), ...addedCapabilities])],
     SecurityOpt: [
       ...(security.escalation ? [] : ["no-new-privileges"]),
@@ -76,6 +78,7 @@ export function containerRequest(spec: ContainerSpec, host: object): object {
     HostConfig: {
       NetworkMode: spec.network ?? "none",
       Init: false,
+      RestartPolicy: { Name: spec.restarts ? "on-failure" : "no" },
       ShmSize: SHARED_MEMORY_BYTES,
       ...mountFields(spec.mounts),
       ...securityFields(spec.security),

@@ -7,9 +7,9 @@ export const LABEL = {
   home: "dev.jackin.home",
   /** The instance ID, on its container, sidecar, network and volumes. */
   instance: "dev.jackin.instance",
-  /** On containers: `role`, `sidecar`, `helper`. */
+  /** On containers: `role`, `sidecar`, `gateway`, `helper`. */
   kind: "dev.jackin.kind",
-  /** On images: `base`, `role`, `derived`, `sidecar`. */
+  /** On images: `base`, `role`, `derived`, `sidecar`, `gateway`. */
   image: "dev.jackin.image",
 } as const;
 
@@ -32,6 +32,8 @@ export interface Security {
   unconfined?: boolean;
   devices?: readonly string[];
   privileged?: boolean;
+  /** For a network with no route out: no raw packets, and no name lookups that the engine would carry outside. */
+  sealed?: boolean;
 }
 
 /** What is absent is unlimited. */
@@ -60,4 +62,6 @@ export interface ContainerSpec {
   network?: string;
   security?: Security;
   limits?: Limits;
+  /** The engine starts it again whenever it fails. */
+  restarts?: boolean;
 }

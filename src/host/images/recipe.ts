@@ -5,7 +5,7 @@ import mise from "../../../container/base/mise.sh" with { type: "text" };
 import zshrc from "../../../container/base/zshrc" with { type: "text" };
 import sidecarDockerfile from "../../../container/sidecar/Dockerfile" with { type: "text" };
 
-export type ImageKind = "base" | "role" | "derived" | "sidecar";
+export type ImageKind = "base" | "role" | "derived" | "sidecar" | "gateway";
 
 /** A build context, by path. */
 export type Files = Record<string, string | Uint8Array>;

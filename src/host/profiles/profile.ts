@@ -33,6 +33,8 @@ const TIERS: Record<Profile, Tiers> = {
 // The capsule needs SETPCAP to give up the others.
 const MINIMAL_CAPABILITIES = "CHOWN DAC_OVERRIDE FOWNER FSETID KILL SETFCAP SETGID SETPCAP SETUID".split(" ");
 
+const ESCAPE_CAPABILITIES = ["NET_RAW", "NET_ADMIN", "SYS_ADMIN", "SYS_MODULE"];
+
 function writableFolders(profile: Profile, owner: UserIds): Mount[] {
   const scratch = ["/tmp", "/run", ...(profile === "locked" ? [] : ["/var/tmp", "/var/cache", "/var/log"])];
   return [
@@ -44,7 +46,7 @@ function writableFolders(profile: Profile, owner: UserIds): Mount[] {
 }
 
 /** What a role asked for and did not get. */
-function unmetRequests({ grants, requests }: ProfileChoice, dind: Tiers["dind"]): string[] {
+function unmetRequests({ grants, requests }: ProfileChoice, { dind, network }: Tiers): string[] {
   const unmet: string[] = [];
   if (requests.dind === "none" && grants.dind && grants.dind !== "none") {
     unmet.push('This role sets dind = "none", so it gets no Docker sidecar.');
@@ -57,6 +59,10 @@ function unmetRequests({ grants, requests }: ProfileChoice, dind: Tiers["dind"])
   if (capabilities.length > 0) {
     unmet.push(`This role asks for ${capabilities.join(", ")}. Only capabilities_add in [docker.grants] gives that.`);
   }
+  const hosts = requests.allowed_hosts.filter((entry) => !grants.allowed_hosts.includes(entry));
+  if (network !== "open" && hosts.length > 0) {
+    unmet.push(`This role asks to reach ${hosts.join(", ")}. Only allowed_hosts in [docker.grants] gives that.`);
+  }
   return unmet;
 }
 
@@ -66,11 +72,18 @@ function refuseImpossible({ profile, grants, requests }: ProfileChoice, tiers: T
       fix: `If you trust it with that, add --docker-profile ${requests.min_profile}.`,
     });
   }
-  if (tiers.network === "allowlist") {
-    const source = grants.network ? "[docker.grants] asks for" : `The ${profile} profile has`;
-    throw new JackinError("no-allowlist", `${source} network = "allowlist", which this jackin cannot enforce.`, {
-      fix: 'Set network = "open" or "none" in [docker.grants].',
-    });
+  if (tiers.network !== "open" && tiers.dind === "privileged") {
+    throw badGrant(
+      `A privileged Docker sidecar could leave network = "${tiers.network}".`,
+      'Set dind = "rootless" in [docker.grants].',
+    );
+  }
+  const wayOut = grants.capabilities_add.find((name) => ESCAPE_CAPABILITIES.includes(name));
+  if (tiers.network !== "open" && wayOut) {
+    throw badGrant(
+      `With ${wayOut}, an agent could leave network = "${tiers.network}".`,
+      "Remove it from capabilities_add.",
+    );
   }
   if (grants.user === "root" && tiers.sudo) {
     throw badGrant('user = "root" and sudo exclude each other.', "Remove user from [docker.grants].");
@@ -90,7 +103,7 @@ export function resolveProfile(choice: ProfileChoice, engine: EngineInfo): Resol
   refuseImpossible(choice, tiers);
   const { network, dind, sudo, system_writes: writable } = tiers;
   const { limits, warnings } = resolveLimits(profile, grants, engine);
-  warnings.push(...unmetRequests(choice, dind));
+  warnings.push(...unmetRequests(choice, tiers));
   if (grants.user && grants.user !== "agent") {
     warnings.push("The user grant is ignored: panes run as you, so that files stay yours. For root, grant sudo.");
   }
@@ -111,6 +124,7 @@ export function resolveProfile(choice: ProfileChoice, engine: EngineInfo): Resol
       addedCapabilities: grants.capabilities_add,
       escalation: sudo,
       readonlyRoot: !writable,
+      sealed: network !== "open",
     },
     additions: {
       mounts: writable ? [] : writableFolders(profile, engine.operator),

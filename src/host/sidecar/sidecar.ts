@@ -22,6 +22,8 @@ export interface SidecarRequest {
   limits: Limits;
   /** The role container's, for its proxy settings. */
   env?: Record<string, string>;
+  /** The network has no route out. */
+  sealed?: boolean;
 }
 
 const CLIENT_CERTS = "/jackin/dind-certs";
@@ -47,6 +49,10 @@ function rootlessEnv({ operator, rootless }: EngineInfo): Record<string, string>
   return { ROOTLESS_UID: String(uid), ROOTLESS_GID: String(gid), SUBORDINATE_IDS: ids };
 }
 
+function proxyVariables({ env = {} }: SidecarRequest): Record<string, string> {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => /^(https?|all|no)_proxy$/i.test(name)));
+}
+
 function sidecarSpec(request: SidecarRequest, info: EngineInfo): ContainerSpec {
   const { container, tier, limits } = request;
   const spec: ContainerSpec = {
@@ -54,10 +60,14 @@ function sidecarSpec(request: SidecarRequest, info: EngineInfo): ContainerSpec {
     image: SIDECAR.tag,
     command: ["/bin/sh", "-c", startScript],
     network: request.network,
-    security: tier === "rootless" ? ROOTLESS : PRIVILEGED,
+    security: tier === "rootless" ? { ...ROOTLESS, sealed: request.sealed } : PRIVILEGED,
     // Nested containers inherit the limit on open files, and databases need more than a pane does.
     limits: { ...limits, openFiles: undefined },
-    env: { OPERATOR: `${info.operator.uid}:${info.operator.gid}`, ...(tier === "rootless" ? rootlessEnv(info) : {}) },
+    env: {
+      ...proxyVariables(request),
+      OPERATOR: `${info.operator.uid}:${info.operator.gid}`,
+      ...(tier === "rootless" ? rootlessEnv(info) : {}),
+    },
     mounts: [
       { kind: "volume", name: `${container}-dind-certs`, target: "/certs/client" },
       { kind: "volume", target: "/var/lib/docker" },
@@ -103,7 +113,7 @@ async function awaitReady({ engine, tier }: SidecarRequest, name: string, signal
 
 /** Starts a nested engine beside the role container, and gives what that container needs to use it. */
 export async function startSidecar(request: SidecarRequest, stage: Stage): Promise<Additions> {
-  const { engine, env = {} } = request;
+  const { engine } = request;
   const info = await engine.info();
   const spec = sidecarSpec(request, info);
   const certs = `${spec.name}-certs`;
@@ -117,8 +127,6 @@ export async function startSidecar(request: SidecarRequest, stage: Stage): Promi
       "The rootless sidecar cannot run as root, so its containers get only the access that others have to your files.",
     );
   }
-  const proxied = Object.keys(env).some((name) => /^(https?|all)_proxy$/i.test(name));
-  const direct = [env.NO_PROXY ?? env.no_proxy, spec.name].filter(Boolean).join(",");
   return {
     mounts: [{ kind: "volume", name: certs, target: CLIENT_CERTS, readonly: true }],
     env: {
@@ -127,7 +135,7 @@ export async function startSidecar(request: SidecarRequest, stage: Stage): Promi
       DOCKER_CERT_PATH: CLIENT_CERTS,
       JACKIN_DIND_HOSTNAME: spec.name,
       TESTCONTAINERS_HOST_OVERRIDE: spec.name,
-      ...(proxied ? { NO_PROXY: direct, no_proxy: direct } : {}),
+      NO_PROXY: spec.name,
     },
   };
 }

@@ -44,6 +44,8 @@ export interface KeyVariable {
   host: string;
   /** The variable that points the agent at another server. */
   baseUrl?: string;
+  /** What follows `host` in the usual base URL. Only a key that has this can be kept in the gateway. */
+  basePath?: string;
 }
 
 /** The part of a host's login that an instance may use: nothing in it can renew, and so spend, the login. */
@@ -55,8 +57,8 @@ export interface BorrowedLogin {
   expires?: number | undefined;
   /** What the agent's login file holds in the container. */
   content: Record<string, unknown>;
-  /** Each secret in `content`. */
-  tokens: readonly { value: string; host: string }[];
+  /** Each secret in `content`, and the variables that can send its client elsewhere, with their usual base URLs. */
+  tokens: readonly { value: string; via: Variables }[];
 }
 
 export interface LoginFile {
@@ -148,4 +150,11 @@ export function option(flag: string, value: string | undefined): string[] {
 export function resumeArguments(resume: Start["resume"], last: string[], byId: string[]): string[] {
   if (resume === undefined) return [];
   return resume === "last" ? last : [...byId, resume.id];
+}
+
+/** The variable that can send a key's client elsewhere, with `url` or else the usual base URL; empty if there is none. */
+export function usualServer(key: KeyVariable | undefined, url?: string): Variables {
+  return key?.baseUrl && key.basePath !== undefined
+    ? { [key.baseUrl]: url || `https://${key.host}${key.basePath}` }
+    : {};
 }

@@ -28,7 +28,7 @@ export const amp: Agent = {
       return {
         billing: "key",
         content: Object.fromEntries(keys.map(({ name, value }) => [name, value])),
-        tokens: keys.map(({ name, value }) => ({ value, host: URL.parse(name.replace("apiKey@", ""))?.host ?? API })),
+        tokens: keys.map(({ value }) => ({ value, via: {} })),
       };
     },
   },

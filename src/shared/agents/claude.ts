@@ -49,9 +49,15 @@ export const claude: Agent = {
     ...option("--", prompt),
   ],
   keys: [
-    { name: "CLAUDE_CODE_OAUTH_TOKEN", billing: "subscription", host: API, baseUrl: "ANTHROPIC_BASE_URL" },
-    { name: "ANTHROPIC_AUTH_TOKEN", billing: "key", host: API, baseUrl: "ANTHROPIC_BASE_URL" },
-    { name: "ANTHROPIC_API_KEY", billing: "key", host: API, baseUrl: "ANTHROPIC_BASE_URL" },
+    {
+      name: "CLAUDE_CODE_OAUTH_TOKEN",
+      billing: "subscription",
+      host: API,
+      baseUrl: "ANTHROPIC_BASE_URL",
+      basePath: "",
+    },
+    { name: "ANTHROPIC_AUTH_TOKEN", billing: "key", host: API, baseUrl: "ANTHROPIC_BASE_URL", basePath: "" },
+    { name: "ANTHROPIC_API_KEY", billing: "key", host: API, baseUrl: "ANTHROPIC_BASE_URL", basePath: "" },
   ],
   login: {
     folder: ".claude",
@@ -78,7 +84,7 @@ export const claude: Agent = {
         account: login.subscriptionType ? `${login.subscriptionType} plan` : undefined,
         expires: login.expiresAt ?? undefined,
         content: { claudeAiOauth: { ...login, refreshToken: null } },
-        tokens: [{ value: login.accessToken, host: API }],
+        tokens: [{ value: login.accessToken, via: { ANTHROPIC_BASE_URL: `https://${API}` } }],
       };
     },
   },

@@ -1,16 +1,14 @@
 import * as v from "valibot";
+import { jwtClaims } from "../jwt.ts";
 import { type Agent, option, resumeArguments } from "./agent.ts";
 
 const API = "api.openai.com";
 const CHATGPT = "chatgpt.com";
-
-function claims(token: string): { exp?: number | undefined; email?: string | undefined } {
-  const parsed = v.safeParse(
-    v.pipe(v.string(), v.parseJson(), v.object({ exp: v.optional(v.number()), email: v.optional(v.string()) })),
-    Buffer.from(token.split(".")[1] ?? "", "base64url").toString(),
-  );
-  return parsed.success ? parsed.output : {};
-}
+const BY_KEY = { OPENAI_BASE_URL: `https://${API}/v1` };
+const BY_SUBSCRIPTION = {
+  OPENAI_BASE_URL: `https://${CHATGPT}/backend-api/codex`,
+  CHATGPT_BASE_URL: `https://${CHATGPT}/backend-api`,
+};
 
 const keyLogin = (key: string): Record<string, unknown> => ({ auth_mode: "apikey", OPENAI_API_KEY: key });
 
@@ -29,8 +27,8 @@ export const codex: Agent = {
     ...option("--", prompt),
   ],
   keys: [
-    { name: "CODEX_API_KEY", billing: "key", host: API, baseUrl: "OPENAI_BASE_URL" },
-    { name: "OPENAI_API_KEY", billing: "key", host: API, baseUrl: "OPENAI_BASE_URL" },
+    { name: "CODEX_API_KEY", billing: "key", host: API, baseUrl: "OPENAI_BASE_URL", basePath: "/v1" },
+    { name: "OPENAI_API_KEY", billing: "key", host: API, baseUrl: "OPENAI_BASE_URL", basePath: "/v1" },
   ],
   login: {
     folder: ".codex",
@@ -50,12 +48,12 @@ export const codex: Agent = {
       if (!parsed.success) return undefined;
       const { auth_mode: mode, OPENAI_API_KEY: key, tokens } = parsed.output;
       if (!tokens || mode === "apikey") {
-        return key ? { billing: "key", content: keyLogin(key), tokens: [{ value: key, host: API }] } : undefined;
+        return key ? { billing: "key", content: keyLogin(key), tokens: [{ value: key, via: BY_KEY }] } : undefined;
       }
-      const expiry = claims(tokens.access_token).exp;
+      const expiry = jwtClaims(tokens.access_token)?.exp;
       return {
         billing: "subscription",
-        account: claims(tokens.id_token).email,
+        account: jwtClaims(tokens.id_token)?.email,
         expires: expiry === undefined ? undefined : expiry * 1000,
         // A recent refresh keeps Codex from trying one at its start.
         content: {
@@ -63,7 +61,7 @@ export const codex: Agent = {
           tokens: { ...tokens, refresh_token: "" },
           last_refresh: new Date(now).toISOString(),
         },
-        tokens: [tokens.access_token, tokens.id_token].map((value) => ({ value, host: CHATGPT })),
+        tokens: [tokens.access_token, tokens.id_token].map((value) => ({ value, via: BY_SUBSCRIPTION })),
       };
     },
   },
@@ -91,7 +89,10 @@ export const codex: Agent = {
             features: { daemon_auto_start: false },
             projects: Object.fromEntries(folders.map((folder) => [folder, { trust_level: "trusted" }])),
           },
-          lent: env.OPENAI_BASE_URL ? { openai_base_url: env.OPENAI_BASE_URL } : {},
+          lent: {
+            ...(env.OPENAI_BASE_URL && { openai_base_url: env.OPENAI_BASE_URL }),
+            ...(env.CHATGPT_BASE_URL && { chatgpt_base_url: `${env.CHATGPT_BASE_URL}/` }),
+          },
         },
       ],
       env: {},

@@ -20,7 +20,7 @@ export const kimi: Agent = {
     ...resumeArguments(resume, ["--continue"], ["--session"]),
   ],
   promptIsTyped: true,
-  keys: [{ name: "KIMI_API_KEY", billing: "key", host: API, baseUrl: "KIMI_BASE_URL" }],
+  keys: [{ name: "KIMI_API_KEY", billing: "key", host: API, baseUrl: "KIMI_BASE_URL", basePath: "/coding/v1" }],
   // Its access token lasts minutes, so there is nothing worth lending.
   login: { folder: ".kimi-code", name: "credentials/kimi-code.json" },
   hosts: [API, "auth.kimi.com", "api.moonshot.ai", "api.moonshot.cn"],

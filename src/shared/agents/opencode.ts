@@ -1,11 +1,29 @@
 import * as v from "valibot";
-import { type Agent, type KeyVariable, option, resumeArguments } from "./agent.ts";
+import { type Agent, type KeyVariable, option, resumeArguments, usualServer } from "./agent.ts";
 
 const PROVIDERS: Record<string, KeyVariable> = {
   opencode: { name: "OPENCODE_API_KEY", billing: "key", host: "opencode.ai" },
-  anthropic: { name: "ANTHROPIC_API_KEY", billing: "key", host: "api.anthropic.com", baseUrl: "ANTHROPIC_BASE_URL" },
-  openai: { name: "OPENAI_API_KEY", billing: "key", host: "api.openai.com", baseUrl: "OPENAI_BASE_URL" },
-  openrouter: { name: "OPENROUTER_API_KEY", billing: "key", host: "openrouter.ai" },
+  anthropic: {
+    name: "ANTHROPIC_API_KEY",
+    billing: "key",
+    host: "api.anthropic.com",
+    baseUrl: "ANTHROPIC_BASE_URL",
+    basePath: "",
+  },
+  openai: {
+    name: "OPENAI_API_KEY",
+    billing: "key",
+    host: "api.openai.com",
+    baseUrl: "OPENAI_BASE_URL",
+    basePath: "/v1",
+  },
+  openrouter: {
+    name: "OPENROUTER_API_KEY",
+    billing: "key",
+    host: "openrouter.ai",
+    baseUrl: "OPENROUTER_BASE_URL",
+    basePath: "/api/v1",
+  },
 };
 
 export const opencode: Agent = {
@@ -56,7 +74,8 @@ export const opencode: Agent = {
         ),
         tokens: usable.map((entry) => ({
           value: entry.type === "api" ? entry.key : entry.access,
-          host: PROVIDERS[entry.provider]?.host ?? "",
+          // A subscription's plugin has its server built in.
+          via: entry.type === "api" ? usualServer(PROVIDERS[entry.provider]) : {},
         })),
       };
     },

@@ -10,6 +10,15 @@ export const GATEWAY = {
   sockets: "/jackin/gateway",
 } as const;
 
+/** In a role container that has a gateway: its address. */
+export const GATEWAY_VARIABLE = "JACKIN_GATEWAY";
+
+export const PLACEHOLDER_MARK = "jackin_placeholder_";
+
+export function isPlaceholder(value: string | undefined): boolean {
+  return value?.includes(PLACEHOLDER_MARK) ?? false;
+}
+
 /** Takes HTTP as the port does, from clients such as `gh` that can be given only a socket. */
 export const HTTP_SOCKET = "http.sock";
 /** Sends a `Decision` line for each denial. */

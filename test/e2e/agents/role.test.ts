@@ -19,7 +19,10 @@ test("Claude Code gets a role's hooks and plugins and a lent subscription, and i
     scopes: ["user:inference"],
   };
   sandbox.write("home/.claude/.credentials.json", JSON.stringify({ claudeAiOauth: login }));
-  sandbox.write("home/.config/jackin/config.toml", "[git]\ndco = true\ncoauthor_trailer = true\n");
+  sandbox.write(
+    "home/.config/jackin/config.toml",
+    `[git]\ndco = true\ncoauthor_trailer = true\n[env]\nANTHROPIC_BASE_URL = "${url}"\n`,
+  );
 
   const market = `${sandbox.project}/market`;
   const catalogue = { name: "local", owner: { name: "Test" }, plugins: [{ name: "helper", source: "./helper" }] };
@@ -27,7 +30,7 @@ test("Claude Code gets a role's hooks and plugins and a lent subscription, and i
   sandbox.write(`${market}/helper/.claude-plugin/plugin.json`, '{"name":"helper"}');
   sandbox.write(`${market}/helper/skills/tidy/SKILL.md`, "---\ndescription: Tidies the marmalade\n---\nTidy it.\n");
   sandbox.write("role/Dockerfile", "FROM projectjackin/construct:trixie\n");
-  sandbox.write("role/source.sh", `\ufeffexport FROM_HOOK=hello\r\nexport ANTHROPIC_BASE_URL=${url}\r\n`);
+  sandbox.write("role/source.sh", "\ufeffexport FROM_HOOK=hello\r\n");
   sandbox.write(
     "role/jackin.role.toml",
     `dockerfile = "Dockerfile"\n[hooks]\nsource = "source.sh"\n[claude]\nplugins = ["helper@local"]\n[[claude.marketplaces]]\nsource = "${market}"\n`,

@@ -27,6 +27,7 @@ async function prepare({ exported = {}, platform = "linux", ...request } = {}) {
       auth: {},
       github: { mode: "sync", env: {} },
       env: {},
+      guard: { protect: (given) => ({ given, env: {} }) },
       host: { env: { ...sandbox.env, ...exported }, now: NOW, platform },
       ...request,
     },
@@ -52,7 +53,11 @@ test("an exported key and base URL reach their agent alone, and are never printe
   expect([handed.codex.env, additions.env]).toEqual([{}, {}]);
   expect(said).toContain("Claude Code uses ANTHROPIC_API_KEY …1234 from your environment (sent to llm.example.test)");
   expect(said).not.toContain(KEY);
-  expect(secrets[0]).toMatchObject({ owner: "claude", value: KEY, hosts: ["llm.example.test"] });
+  expect(secrets[0]).toMatchObject({
+    owner: "claude",
+    value: KEY,
+    via: { ANTHROPIC_BASE_URL: "https://llm.example.test" },
+  });
   expect(statSync(`${sandbox.root}/config/credentials/claude.json`).mode & 0o777).toBe(0o600);
 });
 

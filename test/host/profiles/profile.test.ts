@@ -60,8 +60,8 @@ test("a limit that cannot be enforced is an error unless it is only standard's d
 });
 
 test.each([
-  ["hardened", {}, "allowlist"],
-  ["standard", { network: "allowlist" }, "allowlist"],
+  ["compat", { network: "allowlist" }, "privileged Docker sidecar could leave"],
+  ["hardened", { capabilities_add: ["NET_RAW"] }, "With NET_RAW"],
   ["compat", { user: "root" }, "exclude each other"],
   ["standard", { memory: 512 }, "only 512 bytes"],
   ["standard", { memory: GIB, memory_reservation: 2 * GIB }, "above the memory limit"],

@@ -9,6 +9,7 @@ import { installBridge } from "../../affordances/install.ts";
 import { loadConfig } from "../../config/load.ts";
 import { type AttachSettings, attachSettings } from "../../config/settings.ts";
 import type { Manifest } from "../../instances/manifest.ts";
+import { serveNetworkGrants } from "../../network/serve.ts";
 import type { Host } from "../../operations/host.ts";
 import { isInteractive } from "../../terminal/prompts.ts";
 
@@ -33,7 +34,8 @@ export async function attend(
   const title = instance.workspace ?? basename(instance.directory);
   const writable = instance.mounts.filter(({ readonly }) => !readonly).map(({ src }) => src);
   const bridge = { container: instance.container, writable, paths: host.paths, hostActions: hostAttach ?? false };
-  const extend: AttachOptions["extend"] = (session) => void installBridge(session, bridge);
+  const extend: AttachOptions["extend"] = (session) =>
+    serveNetworkGrants(installBridge(session, bridge), host, instance);
   const release = holdMessages();
   const outcome = await attach(link, { ...options, ...keys, title, hostActions: bridge.hostActions, extend }).finally(
     release,

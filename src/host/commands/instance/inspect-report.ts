@@ -11,7 +11,7 @@ function list(title: string, lines: readonly string[], empty: string): string[][
 }
 
 export function inspectReport(inspection: Inspection): Report {
-  const { instance, state, sessions, network, sidecar, certsVolume, mounts } = inspection;
+  const { instance, state, sessions, network, sidecar, certsVolume, mounts, secrets } = inspection;
   const { role, runtime } = instance;
   const ending = endingIn(state);
   const advice = state.kind === "unavailable" ? state.error.message : ending && preventEnding(ending);
@@ -41,6 +41,8 @@ export function inspectReport(inspection: Inspection): Report {
     ["Sidecar", part(sidecar)],
     ["Network", part(network)],
     ["Certs volume", part(certsVolume)],
+    ["In the gateway", secrets.gateway.join(", ") || "no secrets"],
+    ["In the container", secrets.inside.join(", ") || "no secrets"],
     ...list("Sessions", sessionLines, state.kind === "running" && !sessions ? "no answer" : "none"),
     ...list("Mounts", mountLines, "none"),
   ];
@@ -53,6 +55,14 @@ export function inspectReport(inspection: Inspection): Report {
   const manifest = { version: MANIFEST_FORMAT.version, ...instance };
   return {
     text: columns(rows.map((row) => row.map((cell) => cleanLine(cell)))),
-    fields: { ...instanceFields(inspection), container: instance.container, sessions, docker, mounts, manifest },
+    fields: {
+      ...instanceFields(inspection),
+      container: instance.container,
+      sessions,
+      docker,
+      mounts,
+      secrets,
+      manifest,
+    },
   };
 }

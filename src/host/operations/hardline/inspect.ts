@@ -4,6 +4,7 @@ import { LABEL } from "../../engine/spec.ts";
 import type { Manifest } from "../../instances/manifest.ts";
 import type { Observed } from "../../instances/state.ts";
 import { readCheckouts } from "../../isolation/records.ts";
+import { GatewayStore } from "../../network/store.ts";
 import { type Host, siteOf } from "../host.ts";
 import { networkName } from "../launch/launch.ts";
 import { liveSessions, observe } from "../observe.ts";
@@ -27,6 +28,8 @@ export interface Inspection extends Observed {
   sidecar: Part | null;
   certsVolume: Part | null;
   mounts: MountState[];
+  /** Credentials by name: those that only the gateway holds, and those that the agent can read. */
+  secrets: { gateway: string[]; inside: string[] };
 }
 
 function mountStates(host: Host, instance: Manifest): MountState[] {
@@ -60,5 +63,7 @@ export async function inspect(host: Host, instance: Manifest): Promise<Inspectio
     runtime?.sidecar ? part(`${container}-dind-certs`, () => engine.listVolumes(labels)) : null,
   ]);
   const sessions = state.kind === "running" ? ((await liveSessions(host, instance)) ?? null) : null;
-  return { instance, state, sessions, network, sidecar, certsVolume, mounts: mountStates(host, instance) };
+  const summary = new GatewayStore(host.store.folders(id)).summary();
+  const secrets = { gateway: summary?.guarded ?? [], inside: summary?.exposed ?? [] };
+  return { instance, state, sessions, network, sidecar, certsVolume, mounts: mountStates(host, instance), secrets };
 }

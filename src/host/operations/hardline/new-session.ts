@@ -9,18 +9,20 @@ import { findWorkspaceName, loadConfig, loadWorkspace } from "../../config/load.
 import { effectiveSettings, type Settings } from "../../config/settings.ts";
 import { prepareCredentials } from "../../credentials/prepare.ts";
 import type { Manifest } from "../../instances/manifest.ts";
+import { InstanceGateway } from "../../network/instance-gateway.ts";
 import { chooseAgent } from "../choose-agent.ts";
 import type { Host } from "../host.ts";
 
 /** A borrowed token expires, so a new session gets today's. If this terminal has none, the launch's stays. */
 async function renewCredential(
-  { paths, store }: Host,
-  id: string,
+  host: Host,
+  instance: Manifest,
   agent: AgentName,
   settings: Settings,
   stage: Stage,
 ): Promise<void> {
-  const folders = store.folders(id);
+  const { paths, store } = host;
+  const folders = store.folders(instance.id);
   const path = credentialPath(folders.config, agent);
   const before = readText(path);
   const names = AGENTS[agent].keys.flatMap(({ name, baseUrl }) => [name, baseUrl]);
@@ -28,6 +30,7 @@ async function renewCredential(
     Object.fromEntries(Object.entries(settings.env).filter(([name]) => names.includes(name))),
     stage,
   );
+  const gateway = new InstanceGateway(host, instance, settings.grants, env);
   const said: (() => void)[] = [];
   const held = {
     ...stage,
@@ -42,12 +45,15 @@ async function renewCredential(
     auth: settings.agents,
     github: { mode: "ignore" as const, env: {} },
     env,
+    guard: gateway.guard,
   };
   const renewed = await prepareCredentials(request, held).catch((error: unknown) => {
     if (codeOf(error) !== "missing-credential") throw error;
   });
-  if (renewed?.payers[agent]) for (const say of said) say();
-  else if (before !== undefined && settings.agents[agent].mode !== "ignore")
+  if (renewed?.payers[agent]) {
+    for (const say of said) say();
+    await gateway.renew(stage);
+  } else if (before !== undefined && settings.agents[agent].mode !== "ignore")
     writeAtomic(path, before, { durable: false });
 }
 
@@ -72,7 +78,7 @@ export async function prepareAgent(
   // Without the workspace's settings, the global ones could hand over a login that it had withheld.
   if (workspace || instance.workspace === null) {
     const settings = effectiveSettings({ config, workspace, role: role.selector });
-    await progress.stage("credentials", (stage) => renewCredential(host, instance.id, agent, settings, stage));
+    await progress.stage("credentials", (stage) => renewCredential(host, instance, agent, settings, stage));
   }
   return agent;
 }

@@ -6,6 +6,7 @@ import { prepareCredentials } from "../../credentials/prepare.ts";
 import { mergeAdditions } from "../../engine/additions.ts";
 import { LABEL } from "../../engine/spec.ts";
 import { prepareMounts } from "../../isolation/prepare.ts";
+import { InstanceGateway } from "../../network/instance-gateway.ts";
 import { isInteractive } from "../../terminal/prompts.ts";
 import { siteOf } from "../host.ts";
 import { identityStep } from "./identity.ts";
@@ -44,8 +45,10 @@ const networkStep: Step = {
 
 const credentialsStep: Step = {
   name: "credentials",
-  async run({ host, plan, folders, env }, stage) {
-    const { agents: auth, github } = plan.settings;
+  needs: [networkStep],
+  async run({ host, plan, instance, folders, profile, env }, stage) {
+    const { agents: auth, github, grants } = plan.settings;
+    const gateway = new InstanceGateway(host, instance, grants, env);
     const request = {
       paths: host.paths,
       folders,
@@ -54,8 +57,10 @@ const credentialsStep: Step = {
       auth,
       github: { mode: github.mode, env: github.mode === "ignore" ? {} : await resolveEnv(github.env, stage) },
       env,
+      guard: gateway.guard,
     };
-    return (await prepareCredentials(request, stage)).additions;
+    const { additions } = await prepareCredentials(request, stage);
+    return mergeAdditions(additions, await gateway.start(profile.network, stage));
   },
 };
 
@@ -80,14 +85,25 @@ const agentStep: Step = {
 const sidecarStep: Step = {
   name: "sidecar",
   applies: ({ profile }) => profile.dind !== "none",
-  needs: [networkStep, workspaceStep],
-  async run({ host: { engine, paths }, instance: { id, container }, profile, env }, stage, needed) {
+  needs: [networkStep, workspaceStep, credentialsStep],
+  async run({ host: { engine, paths }, instance: { id, container }, profile, env: own }, stage, needed) {
     const { startSidecar } = await import("../../sidecar/sidecar.ts");
     const tier = profile.dind === "privileged" ? "privileged" : "rootless";
-    const { mounts } = mergeAdditions(...needed);
+    const { mounts, env } = mergeAdditions({ env: own }, ...needed);
     const network = networkName(container);
     return startSidecar(
-      { engine, paths, instanceId: id, container, network, tier, mounts, limits: profile.limits, env },
+      {
+        engine,
+        paths,
+        instanceId: id,
+        container,
+        network,
+        tier,
+        mounts,
+        limits: profile.limits,
+        env,
+        sealed: profile.network !== "open",
+      },
       stage,
     );
   },
