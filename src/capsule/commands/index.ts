@@ -22,6 +22,12 @@ export const capsule: Program = {
     status: { summary: "List the sessions", load: () => import("./status.ts") },
     snapshot: { summary: "Print tabs and panes as JSON", load: () => import("./snapshot.ts") },
     agents: { summary: "List the tabs' codenames", load: () => import("./agents.ts") },
+    "token-usage": { summary: "Print token totals as JSON", load: () => import("./usage/tokens.ts") },
+    usage: {
+      summary: "Read the accounts' quota",
+      examples: ["jackin-capsule usage accounts"],
+      commands: { accounts: { summary: "Print quota windows as JSON", load: () => import("./usage/accounts.ts") } },
+    },
     "attach-proxy": {
       summary: "Relay the operator socket over stdin and stdout",
       load: () => import("./attach-proxy.ts"),

@@ -13,6 +13,7 @@ export const jackin: Program = {
     load: { summary: "Start an agent in a container, or recover a dead one", load: () => import("./load.ts") },
     hardline: { summary: "Return to a running instance", load: () => import("./hardline.ts") },
     status: { summary: "List instances", aliases: ["ps"], load: () => import("./status.ts") },
+    usage: { summary: "Show token totals and quota", load: () => import("./usage.ts") },
     diff: { summary: "Show an isolated instance's work", load: () => import("./diff.ts") },
     merge: { summary: "Bring an isolated instance's work into your repository", load: () => import("./merge.ts") },
     eject: { summary: "Remove an instance's container, and keep its state", load: () => import("./eject.ts") },
