@@ -22,8 +22,11 @@ interface Followed {
 }
 
 interface Tracked {
-  /** No span of the pane begins earlier: when it started, or left its last conversation. */
+  /** No new turn begins earlier: when the pane started, or its last turn ended. */
   earliest: number;
+  active?: boolean;
+  /** When the turn began. It is kept past the turn's end while no conversation is named, as that can come late. */
+  turnFrom?: number | undefined;
   usage?: PaneUsage;
   followed?: Followed | undefined;
   span?: Span | undefined;
@@ -78,22 +81,28 @@ export class Ledger {
     if (!pane) return;
     const now = this.clock.wall();
     if (agent) pane.usage = { model: null, tokens: null, ...pane.usage, id, label, agent };
-    // A turn may be under way before its conversation is named.
-    const from = Math.max(pane.earliest, now - LATE_REPORT_MS);
+    const active = state === "working" || state === "blocked";
+    const lately = Math.max(pane.earliest, now - LATE_REPORT_MS);
+    if (active && !pane.active) pane.turnFrom = lately;
+    const from = pane.turnFrom ?? lately;
+    if (pane.active && !active) pane.earliest = now;
+    pane.active = active;
+
     const followed = conversation && agent && isAgentName(agent) ? this.#follow(agent, conversation, from) : undefined;
-    if (pane.followed && pane.followed !== followed) {
-      this.#endSpan(pane);
-      pane.earliest = now;
-    }
+    if (pane.followed !== followed) this.#endSpan(pane);
     pane.followed = followed;
     if (!followed || !pane.usage) return;
     pane.usage.tokens ??= NO_TOKENS;
     if (!pane.span) {
-      pane.span = { pane: id, from: Math.max(pane.earliest, from), to: Number.POSITIVE_INFINITY };
+      pane.span = { pane: id, from, to: Number.POSITIVE_INFINITY };
       followed.spans = [...followed.spans.slice(1 - MOST_SPANS), pane.span];
     }
-    if (state === "working" || state === "blocked") this.#readWithin(WORKING_POLL_MS);
-    else this.#endSpan(pane);
+    if (active) {
+      this.#readWithin(WORKING_POLL_MS);
+    } else {
+      pane.turnFrom = undefined;
+      this.#endSpan(pane);
+    }
   }
 
   /** Resolves once everything that is in the logs now has been counted. It never fails. */
