@@ -1,3 +1,4 @@
+import { edenGC } from "bun:jsc";
 import { read } from "node:fs";
 import { promisify } from "node:util";
 import { note } from "../../shared/cli/output.ts";
@@ -61,7 +62,8 @@ export class Exports {
       note(`export: ${category} ${label} ${size}`);
       const stream = link.open(ExportFile, { name, size, afterwards });
       const trailer = await this.progress.track(`Exporting ${label}`, stream, size, (options) =>
-        sendVerified(stream, chunksOf(source), options),
+        // A full collection would walk every pane's history, and hold up the keys.
+        sendVerified(stream, chunksOf(source), { ...options, collect: edenGC }),
       );
       return check(Done, trailer, "the end of an export");
     });

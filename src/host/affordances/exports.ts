@@ -1,4 +1,4 @@
-import { closeSync, lstatSync, mkdirSync, openSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { closeSync, lstatSync, mkdirSync, openSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { basename, join, relative } from "node:path";
 import { codeOf, JackinError, toJackinError } from "../../shared/errors.ts";
@@ -77,7 +77,12 @@ export function serveExports(bridge: Bridge): void {
     process.on("exit", discard);
     try {
       await using file = await open(draft, "wx+", 0o644);
-      await receiveVerified(stream, (chunk) => file.writeFile(chunk), { size, clock });
+      // A chunk reaches the page cache sooner than it would reach a worker thread.
+      await receiveVerified(stream, (chunk) => writeFileSync(file.fd, chunk), {
+        size,
+        clock,
+        collect: () => Bun.gc(true),
+      });
       const head = Buffer.alloc(HEAD_BYTES);
       await file.read(head, 0, head.length, 0);
       stream.signal.throwIfAborted();

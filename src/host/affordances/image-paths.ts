@@ -29,7 +29,7 @@ async function openRegular(path: string, writable: readonly string[]): ReturnTyp
 
 /** The image that the whole text names by an absolute path or `file://` URL, if any. Throws `oversize`. */
 export async function imageNamedBy(text: string, writable: readonly string[]): Promise<Buffer | undefined> {
-  if (text.length > MAX_PATH_TEXT) return undefined;
+  if (Buffer.byteLength(text) > MAX_PATH_TEXT || !mayBecomePath(text)) return undefined;
   for (const path of pathsIn(text).filter((each) => each.startsWith("/"))) {
     await using file = await openRegular(path, writable).catch(() => undefined);
     if (!file) continue;

@@ -90,6 +90,17 @@ export class FrameDecoder {
   ) {}
 
   push(chunk: Buffer): void {
+    let rest = chunk;
+    // Only what completes a held frame is copied.
+    while (this.#heldBytes > 0 && rest.length > 0) {
+      const missing = this.#needed - this.#heldBytes;
+      this.#cut(rest.subarray(0, missing));
+      rest = rest.subarray(missing);
+    }
+    if (rest.length > 0) this.#cut(rest);
+  }
+
+  #cut(chunk: Buffer): void {
     this.#held.push(chunk);
     this.#heldBytes += chunk.length;
     if (this.#heldBytes < this.#needed) return;

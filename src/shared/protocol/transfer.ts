@@ -5,12 +5,15 @@ import { check } from "./frame.ts";
 import type { Stream } from "./stream.ts";
 
 export const TRANSFER_IDLE_MS = 5 * 60_000;
+const COLLECT_BYTES = 8 * 1024 * 1024;
 const Digest = v.object({ sha256: v.string() });
 
 export interface TransferOptions {
   /** As announced in the stream's header; the receiver has already held it against its own limit. */
   size: number;
   clock: Clock;
+  /** Frees spent frames every few megabytes. Left alone, the collector lets a whole file's worth gather. */
+  collect?: () => unknown;
   onProgress?: (bytes: number) => void;
 }
 
@@ -19,7 +22,7 @@ async function pump(
   stream: Stream,
   source: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
   sink: (chunk: Uint8Array) => unknown,
-  { size, clock, onProgress }: TransferOptions,
+  { size, clock, collect, onProgress }: TransferOptions,
 ): Promise<string> {
   const hash = new Bun.CryptoHasher("sha256");
   const arm = (): Cancel =>
@@ -32,6 +35,7 @@ async function pump(
       if (passed > size) break;
       hash.update(chunk);
       await sink(chunk);
+      if (passed % COLLECT_BYTES < chunk.length) collect?.();
       disarm();
       disarm = arm();
       onProgress?.(passed);

@@ -132,7 +132,7 @@ test("a capsule cannot fetch clipboard text, nor a host image by copying its pat
   await capsule.type("k");
   capsule.link.emit(Copy, { text: path });
   await until(() => existsSync(copied) && readFileSync(copied, "utf8") === path, "the copy");
-  for (const [index, text] of [path, "/a/password"].entries()) {
+  for (const [index, text] of [path, `file://${path}#x`, "/a/password"].entries()) {
     capsule.setClipboard("UTF8_STRING", text);
     await capsule.type("\x1cx\r");
     await capsule.link.call(RequestImage, { source: "path", delivery: "stage" });
