@@ -26,8 +26,12 @@ export function urlAt(pane: Pane, position: Position): string | undefined {
   return ANY_URL.test(text) ? text : undefined;
 }
 
+function fileAmong(exports: Exports, pane: Pane, readings: readonly Token[]): Token | undefined {
+  return readings.find(({ text }) => !ANY_URL.test(text) && exports.isFile(text, pane));
+}
+
 export function fileAt(exports: Exports, pane: Pane, position: Position): Token | undefined {
-  return readingsAt(pane, position).find(({ text }) => !ANY_URL.test(text) && exports.isFile(text, pane));
+  return fileAmong(exports, pane, readingsAt(pane, position));
 }
 
 /** Looks under the focused pane's cursor, then just before it, where typing leaves the cursor. */
@@ -50,8 +54,9 @@ function targetsIn(exports: Exports, pane: Pane, top: number): Target[] {
       }
       const passed = line < next.line || (line === next.line && column < next.column);
       if (hidden || passed || !CANDIDATE.test(cells[column] as string)) continue;
-      const token = tokenAt(pane, { line, column });
-      const found = token?.kind === "url" ? token : fileAt(exports, pane, { line, column });
+      const readings = readingsAt(pane, { line, column });
+      const [token] = readings;
+      const found = token?.kind === "url" ? token : fileAmong(exports, pane, readings);
       // A quoted stretch that is no file may still hold one.
       const done = found ?? (token?.kind === "word" ? token : undefined);
       if (done) next = { line: done.range.end.line, column: done.range.end.column + 1 };

@@ -35,11 +35,12 @@ test.each([
   ["a prompt", 78, "$ ls"],
   ["a list item", 78, "2. next"],
   ["a short line", 50, "src/a.ts"],
+  ["an indented path, after the terminal wrapped it", 156, "  src/deep/b.ts"],
 ])("a link is not joined to %s below it", async (_, length, next) => {
   await using rig = await withScriptedHost();
-  const url = "https://example.test/".padEnd(length, "a");
+  const url = "https://example.test/".padEnd(length, "a/a");
   await rig.print(`${url}\r\n${next}\r\n`);
-  await rig.click({ x: 3, y: 1 }, { code: ALT });
+  await rig.click({ x: 3, y: Math.ceil(length / 80) }, { code: ALT });
   await rig.shows("opened 1");
   expect(rig.got.urls).toEqual([url]);
 });

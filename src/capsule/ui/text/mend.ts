@@ -59,6 +59,8 @@ function carriesOn(pieces: readonly Word[], row: Row, next: Row): boolean {
 /** The pieces of a broken URL or path that starts at the end of that row. */
 function piecesFrom(rows: (line: number) => Row, pane: Lines, start: number): Word[] {
   const pieces = rows(start).words.slice(-1);
+  // The tail of what the terminal wrapped starts nothing.
+  if (pane.isWrapped(start) && pieces[0]?.from === 0) return pieces;
   for (let line = start; pieces.length > 0 && line - start < MOST_ROWS; line++) {
     const next = rows(line + 1);
     const word = next.words[0];
