@@ -171,6 +171,17 @@ test("Codex's subagents count for the session that they name", async () => {
   expect(await total()).toEqual(replies(2));
 });
 
+test("Kimi's records count, and a count that it leaves out is zero", async () => {
+  const { set, total } = instance();
+  set("working", { agent: "kimi" });
+  const usage = { inputOther: 100, output: 20, inputCacheRead: 30 };
+  for (const agentId of ["main", "helper"]) {
+    const record = { type: "usage.record", agentId, usage, time: clock.wall() };
+    append(`${home}/.kimi-code/sessions/wd_app/c1/agents/${agentId}/wire.jsonl`, `${JSON.stringify(record)}\n`);
+  }
+  expect(await total()).toEqual(replies(2));
+});
+
 test("logs are read during a turn and after it, and never while the pane idles", async () => {
   const { ledger, set } = instance();
   const pass = async (ms: number) => {

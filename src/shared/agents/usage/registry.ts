@@ -1,6 +1,7 @@
 import type { AgentName } from "../registry.ts";
 import { claudeUsage } from "./claude.ts";
 import { codexUsage } from "./codex.ts";
+import { kimiUsage } from "./kimi.ts";
 import { opencodeUsage } from "./opencode.ts";
 import type { AgentUsage } from "./usage.ts";
 
@@ -8,5 +9,6 @@ import type { AgentUsage } from "./usage.ts";
 export const USAGE: Partial<Record<AgentName, AgentUsage>> = {
   claude: claudeUsage,
   codex: codexUsage,
+  kimi: kimiUsage,
   opencode: opencodeUsage,
 };
