@@ -48,7 +48,7 @@ export class Guard {
 
   /** `given` with placeholders for the secrets in it, and the variables that send their clients to the gateway. */
   protect<T>(given: T, secrets: readonly Secret[]): { given: T; env: Variables } {
-    const placeholders = new Map<unknown, string>();
+    const kept = new Map<unknown, GuardedSecret>();
     const env: Variables = {};
     for (const [index, secret] of secrets.entries()) {
       const bases = Object.entries(secret.via).map(([variable, base]) => ({ variable, url: URL.parse(base) }));
@@ -58,18 +58,19 @@ export class Guard {
         continue;
       }
       this.guardedNames.add(secret.name);
-      if (!placeholders.has(secret.value)) placeholders.set(secret.value, this.#keep(secret, index, urls));
+      const entry = kept.getOrInsertComputed(secret.value, () => this.#keep(secret, index));
+      entry.origins = [...new Set([...entry.origins, ...urls.map(({ origin }) => origin)])];
       for (const { variable, url } of bases)
         env[variable] ??= `${this.options.address}/${url?.host}${url?.pathname.replace(/\/$/, "")}`;
     }
-    return { given: JSON.parse(JSON.stringify(given, (_key, value) => placeholders.get(value) ?? value)), env };
+    return { given: JSON.parse(JSON.stringify(given, (_key, value) => kept.get(value)?.placeholder ?? value)), env };
   }
 
-  #keep({ owner, name, value, sharedLogin }: Secret, index: number, urls: readonly URL[]): string {
+  #keep({ owner, name, value, sharedLogin }: Secret, index: number): GuardedSecret {
     const random = new Bun.CryptoHasher("sha256", this.options.seed).update(`${owner} ${name} ${index}`).digest("hex");
-    const placeholder = placeholderLike(value, random.slice(0, 40));
-    const origins = [...new Set(urls.map(({ origin }) => origin))];
-    this.guarded.push({ placeholder, origins, source: sharedLogin ? { login: sharedLogin } : { value } });
-    return placeholder;
+    const source = sharedLogin ? { login: sharedLogin } : { value };
+    const entry = { placeholder: placeholderLike(value, random.slice(0, 40)), origins: [], source };
+    this.guarded.push(entry);
+    return entry;
   }
 }
