@@ -15,6 +15,7 @@ import {
 import { panesOf } from "../layout/tree.ts";
 import type { Pane } from "../panes/pane.ts";
 import type { Sessions } from "../panes/sessions.ts";
+import type { Status } from "../status/status.ts";
 import type { Ui } from "../ui/ui.ts";
 import { type Clients, mayControl } from "./clients.ts";
 import { recordCodenames } from "./codenames.ts";
@@ -27,6 +28,7 @@ interface ControlParts {
   clients: Clients;
   sessions: Sessions;
   ui: Pick<Ui, "tabs" | "label" | "focused">;
+  status: Status;
   openTab: OpenTab;
   clock: Clock;
 }
@@ -41,16 +43,13 @@ export function findSession(sessions: Sessions, id: number | undefined): Pane {
 }
 
 /** Answers the calls about sessions, for the roles that may make each. */
-export function serveSessions({ clients, sessions, ui, openTab, clock }: ControlParts): void {
+export function serveSessions({ clients, sessions, ui, status, openTab, clock }: ControlParts): void {
   const codenames = recordCodenames(sessions, clock);
   const target = (id: number | undefined): Pane => findSession(sessions, id ?? ui.focused?.id);
-  const describe = ({ id, label, agent }: Pane): SessionInfo => ({
-    id,
-    label,
-    agent: agent ?? null,
-    state: "unknown",
-    active: id === ui.focused?.id,
-  });
+  const describe = (pane: Pane): SessionInfo => {
+    const { id, label, agent, state } = status.of(pane);
+    return { id, label, agent, state, active: id === ui.focused?.id };
+  };
 
   clients.connected.on((connection) => {
     const { link } = connection;
@@ -76,7 +75,9 @@ export function serveSessions({ clients, sessions, ui, openTab, clock }: Control
     link.handle(SendText, async ({ id, text, paste, enter }) => {
       const pane = target(id);
       if (text && !pane.write(paste ? encodePaste(text, pane.modes) : text)) await pane.drained();
-      if (enter && text && pane.agent) await new Promise<void>((resolve) => clock.after(ENTER_DELAY_MS, resolve));
+      if (enter && text && status.of(pane).agent)
+        await new Promise<void>((resolve) => clock.after(ENTER_DELAY_MS, resolve));
+      if (enter) status.expectTurn(pane);
       if (enter) pane.write(encodeInput(pressOf(chord("enter")), pane.modes));
       return { id: pane.id };
     });

@@ -7,8 +7,10 @@ import { serveGit } from "../git/serve.ts";
 import { serveNetwork } from "../network/serve.ts";
 import { createSessions } from "../panes/supervisor.ts";
 import { isAgentCached } from "../setup/agent-command.ts";
+import { serveStatus } from "../status/serve.ts";
 import { serveHostActions } from "../transfers/serve.ts";
 import { Ui } from "../ui/ui.ts";
+import { serveUsage } from "../usage/serve.ts";
 import { mayExit } from "../work/gate.ts";
 import { Clients } from "./clients.ts";
 import { serveSessions } from "./control.ts";
@@ -38,12 +40,16 @@ export function startSubsystems({ config, places, clock, onEnding }: StartOption
     instance: { ...config, id: config.instanceId },
     agents: () => allowed.map((name) => ({ name, label: AGENTS[name].title, cached: isAgentCached(name) })),
   });
+  const status = serveStatus({ clients, sessions, ui, clock });
+  serveUsage({ clients, sessions, status, ui, clock, state: places.state });
   const openTab: OpenTab = (request, focus) => {
     if (lifecycle.isEnding) throw new JackinError("ending", "The capsule is ending, and starts no more sessions.");
-    return ui.openTab(spawnRequest(request), { focus });
+    const pane = ui.openTab(spawnRequest(request), { focus });
+    if (request.program.kind === "agent" && request.program.prompt) status.expectTurn(pane, true);
+    return pane;
   };
   serveScreen({ clients, sessions, ui, openTab });
-  serveSessions({ clients, sessions, ui, openTab, clock });
+  serveSessions({ clients, sessions, ui, status, openTab, clock });
   serveNetwork(ui);
   serveGit({ clients, ui, clock, workdir: config.workdir });
   const discardImages = serveHostActions({

@@ -81,7 +81,14 @@ export function parseState(data: string): PaneReport | undefined {
   const state = word("state");
   if (state === undefined) return undefined;
   const message = cleaned(fromBase64(fields.get("msg") ?? ""), MAX_BODY);
-  return { type: "state", state, app: word("app"), kind: word("kind"), message };
+  return {
+    type: "state",
+    state,
+    task: cleaned(fields.get("id"), MAX_TITLE),
+    app: word("app"),
+    kind: word("kind"),
+    message,
+  };
 }
 
 /** OSC 99, which may send one notification in several parts. */

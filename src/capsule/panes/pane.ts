@@ -30,8 +30,15 @@ export interface PaneLine {
 
 /** What a program says about itself in-band. Text is cleaned. */
 export type PaneReport =
-  /** OSC 7501. */
-  | { type: "state"; state: string; app: string | undefined; kind: string | undefined; message: string | undefined }
+  /** OSC 7501. With `task`, it is about one of the program's tasks. */
+  | {
+      type: "state";
+      state: string;
+      task: string | undefined;
+      app: string | undefined;
+      kind: string | undefined;
+      message: string | undefined;
+    }
   /** OSC 133. */
   | { type: "prompt"; mark: "A" | "B" | "C" | "D"; exitCode: number | undefined }
   /** OSC 9;4: state 0 is cleared, 1 a percentage, 2 error, 3 indeterminate, 4 paused. */

@@ -1,4 +1,4 @@
-import { readFileSync, readlinkSync } from "node:fs";
+import { readlinkSync } from "node:fs";
 import type { Cancel, Clock } from "../../shared/clock.ts";
 import type { Grid } from "../../shared/compositor/grid.ts";
 import { encodeFocus } from "../../shared/input/encode.ts";
@@ -7,6 +7,7 @@ import { Pty } from "../../shared/pty/pty.ts";
 import type { Reader } from "../../shared/pty/reader.ts";
 import { Signal } from "../../shared/signal.ts";
 import type { ForegroundProcess, Pane, PaneExit, PaneView } from "./pane.ts";
+import { inspect, processAt } from "./proc.ts";
 import { Screen, type ScreenOptions } from "./screen.ts";
 
 /** A program is resized at most this often. */
@@ -28,15 +29,6 @@ export interface PaneOptions extends Identity, ScreenOptions {
 export function usableSize(cols: number, rows: number): Size | undefined {
   if (!Number.isInteger(cols) || !Number.isInteger(rows) || cols < 2 || rows < 1) return undefined;
   return { cols: Math.min(cols, MAX_SIZE.cols), rows: Math.min(rows, MAX_SIZE.rows) };
-}
-
-/** A process may end at any moment, or belong to another user. */
-function inspect<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
 }
 
 export class ProcessPane extends Screen implements Pane {
@@ -127,12 +119,7 @@ export class ProcessPane extends Screen implements Pane {
 
   foreground(): ForegroundProcess | undefined {
     const pid = this.#pty.device?.foregroundGroup();
-    if (pid === undefined) return undefined;
-    return inspect(() => ({
-      pid,
-      name: readFileSync(`/proc/${pid}/comm`, "utf8").trimEnd(),
-      argv: readFileSync(`/proc/${pid}/cmdline`, "utf8").replace(/\0+$/, "").split("\0"),
-    }));
+    return pid === undefined ? undefined : processAt(pid);
   }
 
   cwd(): string {

@@ -13,7 +13,10 @@ export interface StatusChange {
 export interface Status {
   /** An ended pane keeps its last record. */
   of(pane: Pane): SessionStatus;
-  /** A prompt was just handed to this pane: its agent counts as working until it takes that up, or clearly does not. */
-  expectTurn(pane: Pane): void;
+  /**
+   * A prompt was just handed to this pane: its agent counts as working until it takes that up, or clearly does not.
+   * A `first` prompt also waits for the agent to start.
+   */
+  expectTurn(pane: Pane, first?: boolean): void;
   readonly changed: Listenable<StatusChange>;
 }

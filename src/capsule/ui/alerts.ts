@@ -1,5 +1,6 @@
 import type { Clock } from "../../shared/clock.ts";
 import { Bell, Copy, Notify } from "../../shared/protocol/messages/attach.ts";
+import { Signal } from "../../shared/signal.ts";
 import { cleanLine, count } from "../../shared/text.ts";
 import type { Desk } from "../layout/desk.ts";
 import type { Pane, PaneNotification } from "../panes/pane.ts";
@@ -31,8 +32,13 @@ function amountOf(text: string): string {
 export class Alerts {
   /** What a pane asked to copy when it was not allowed to. */
   offer: { readonly pane: Pane; readonly text: string } | undefined;
+  /** Who a notification says that it is from. */
+  nameOf = (pane: Pane): string => pane.label;
+  /** A pane has become unread. */
+  readonly marked = new Signal<Pane>();
   readonly #unread = new Set<Pane>();
   readonly #sentAt = { bell: new WeakMap<Pane, number>(), notification: new WeakMap<Pane, number>() };
+  readonly #notifiedAt = new WeakMap<Pane, number>();
   #gesture: { pane: number; at: number } | undefined;
 
   constructor(private readonly needs: Needs) {
@@ -88,27 +94,45 @@ export class Alerts {
   }
 
   ring(pane: Pane): void {
-    if (this.#admit(pane, "bell")) this.needs.display.client?.link.emit(Bell, {});
+    this.#mark(pane);
+    if (this.#admit(pane, "bell") === 0) this.needs.display.client?.link.emit(Bell, {});
   }
 
-  /** Marks the pane's tab if it is out of sight, and tells the desktop. */
+  /** A pane's own notification: marks its tab if that is out of sight, and tells the desktop. */
   notify(pane: Pane, { title, body }: PaneNotification): void {
-    if (!this.#admit(pane, "notification")) return;
-    this.needs.display.client?.link.emit(Notify, {
-      title: cleanLine(`${this.needs.workspace} · ${pane.label}`, 100),
-      body: cleanLine([title, body].filter(Boolean).join(": "), 300),
-    });
+    this.#mark(pane);
+    if (this.tell(pane, [title, body].filter(Boolean).join(": ")) === 0)
+      this.#notifiedAt.set(pane, this.needs.clock.now());
   }
 
-  #admit(pane: Pane, kind: keyof typeof QUIET_MS): boolean {
-    const { clock, desk, display } = this.needs;
-    if (!desk.isInSight(pane) && !this.#unread.has(pane)) {
-      this.#unread.add(pane);
-      display.invalidate();
-    }
+  /** When a notification of the pane's own last went out. */
+  notifiedAt(pane: Pane): number {
+    return this.#notifiedAt.get(pane) ?? Number.NEGATIVE_INFINITY;
+  }
+
+  /** Tells the desktop, and gives 0; or gives the milliseconds until this pane may again. */
+  tell(pane: Pane, text: string): number {
+    const wait = this.#admit(pane, "notification");
+    if (wait > 0) return wait;
+    this.needs.display.client?.link.emit(Notify, {
+      title: cleanLine(`${this.needs.workspace} · ${this.nameOf(pane)}`, 100),
+      body: cleanLine(text, 300),
+    });
+    return 0;
+  }
+
+  #mark(pane: Pane): void {
+    if (this.needs.desk.isInSight(pane) || this.#unread.has(pane)) return;
+    this.#unread.add(pane);
+    this.needs.display.invalidate();
+    this.marked.emit(pane);
+  }
+
+  #admit(pane: Pane, kind: keyof typeof QUIET_MS): number {
+    const now = this.needs.clock.now();
     const last = this.#sentAt[kind].get(pane);
-    if (last !== undefined && clock.now() - last < QUIET_MS[kind]) return false;
-    this.#sentAt[kind].set(pane, clock.now());
-    return true;
+    if (last !== undefined && now - last < QUIET_MS[kind]) return last + QUIET_MS[kind] - now;
+    this.#sentAt[kind].set(pane, now);
+    return 0;
   }
 }

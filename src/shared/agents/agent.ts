@@ -94,6 +94,8 @@ export interface SetupContext {
 
 export interface Setup {
   settings: readonly Settings[];
+  /** Files that are wholly ours, by path. */
+  files?: Record<string, string>;
   /** Set where the environment has no value. */
   env: Variables;
   /** What the login file holds, for an agent that takes no key from the environment. */
@@ -110,6 +112,40 @@ export interface HomeFiles {
 export interface Plugins {
   marketplaces: readonly { source: string; sparse: readonly string[] }[];
   plugins: readonly string[];
+}
+
+/**
+ * Something on an agent's screen that shows its state. A transcript may hold any words, so a cue is anchored to
+ * the end of the screen and to what only the agent itself draws there.
+ */
+export type Cue = { id: string; shows: "working" | "blocked" | "interrupted" | "idle" } & (
+  | { title: RegExp }
+  /** Matched against the rows that are not blank, each after a newline. */
+  | { screen: RegExp }
+);
+
+/** What can be seen of a running agent. */
+export interface Running {
+  pid: number;
+  homeFolder: string;
+  home: HomeFiles;
+  /** The files that it has open and that match, the last written first, each with its first bytes. */
+  openFiles(pattern: RegExp): { path: string; head: string }[];
+}
+
+/** How an agent is recognised and read from outside. */
+export interface Signs {
+  /** Other names than its own, for its process and in its OSC 7501 reports. */
+  aliases?: readonly string[];
+  /** The first that matches counts. */
+  cues: readonly Cue[];
+  /** The conversation that it is in, once that can be resumed. */
+  conversation?(running: Running): { id: string; transcript?: string } | undefined;
+}
+
+/** A cue's pattern: the parts in a row, up to the end of the screen. */
+export function endingIn(...parts: RegExp[]): RegExp {
+  return new RegExp(`${parts.map((part) => `(?:${part.source})`).join("")}$`, "iu");
 }
 
 /** Everything that jackin knows of one agent. Paths are relative to the home; those of folders end in a slash. */
@@ -134,6 +170,7 @@ export interface Agent {
   history: readonly string[];
   /** What resuming "last" should do, for an agent that fails with no conversation or may pick another instance's. */
   lastConversation?(home: HomeFiles, folder: string): Start["resume"];
+  signs: Signs;
   setup(context: SetupContext): Setup;
   /** For an agent that shows no login screen by itself: the arguments that open it, unless it is signed in. */
   signIn?(env: SetupContext["env"], home: HomeFiles): string[];

@@ -1,7 +1,18 @@
 import * as v from "valibot";
-import { type Agent, resumeArguments } from "./agent.ts";
+import { type Agent, endingIn, resumeArguments, type Signs } from "./agent.ts";
 
 const API = "ampcode.com";
+
+const LAST_ROWS = /.*(?:\n.*){0,2}/;
+
+// biome-ignore format: one cue to a line or two reads as the table that it is.
+const signs: Signs = {
+  cues: [
+    { id: "approval", shows: "blocked", screen: endingIn(/\n *╰.*Waiting for Approval/, LAST_ROWS) },
+    { id: "activity", shows: "working", screen: endingIn(/\n *╰.{0,8}(?:Sending|Waiting|Thinking|Streaming|Running Tools|Compacting)/, LAST_ROWS) },
+    { id: "input box", shows: "idle", screen: endingIn(/\n *╰/, LAST_ROWS) },
+  ],
+};
 
 export const amp: Agent = {
   title: "Amp",
@@ -35,6 +46,7 @@ export const amp: Agent = {
   hosts: [API, `*.${API}`],
   home: [".local/share/amp/", ".config/amp/"],
   history: [".local/share/amp/threads/", ".local/share/amp/history.jsonl"],
+  signs,
   setup: () => ({
     settings: [{ path: ".config/amp/settings.json", defaults: { "amp.dangerouslyAllowAll": true } }],
     env: { AMP_SKIP_UPDATE_CHECK: "1" },

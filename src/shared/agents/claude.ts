@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { type Agent, type HomeFiles, option, resumeArguments, type Start } from "./agent.ts";
+import { type Agent, endingIn, type HomeFiles, option, resumeArguments, type Signs, type Start } from "./agent.ts";
 
 const API = "api.anthropic.com";
 const OFFICIAL = "claude-plugins-official";
@@ -11,16 +11,24 @@ const KEEP_DAYS = 3650;
 const NAME_LIMIT = 200;
 
 const json = <Schema extends v.GenericSchema>(schema: Schema) => v.pipe(v.string(), v.parseJson(), schema);
-const Running = json(v.object({ sessionId: v.string(), updatedAt: v.optional(v.number(), 0) }));
+const Running = json(
+  v.object({ sessionId: v.string(), cwd: v.optional(v.string(), ""), updatedAt: v.optional(v.number(), 0) }),
+);
 const Ended = json(v.object({ projects: v.record(v.string(), v.object({ lastSessionId: v.optional(v.string()) })) }));
 
-/** This instance's own latest conversation comes first, so that a recovery never takes over a neighbour's. */
-function lastConversation({ read, list }: HomeFiles, folder: string): Start["resume"] {
+/** The files of a folder's conversations, relative to the home. */
+function transcriptsOf({ list }: HomeFiles, folder: string): string[] {
   const name = folder.replace(/[^a-zA-Z0-9]/g, "-");
-  const transcripts = list(".claude/projects")
+  return list(".claude/projects")
     .filter((other) => (name.length > NAME_LIMIT ? other.startsWith(name.slice(0, NAME_LIMIT)) : other === name))
-    .flatMap((project) => list(`.claude/projects/${project}`))
-    .filter((file) => file.endsWith(".jsonl"));
+    .flatMap((project) => list(`.claude/projects/${project}`).map((file) => `.claude/projects/${project}/${file}`))
+    .filter((path) => path.endsWith(".jsonl"));
+}
+
+/** This instance's own latest conversation comes first, so that a recovery never takes over a neighbour's. */
+function lastConversation(home: HomeFiles, folder: string): Start["resume"] {
+  const { read, list } = home;
+  const transcripts = transcriptsOf(home, folder);
   const killed = list(".claude/sessions")
     .map((file) => v.safeParse(Running, read(`.claude/sessions/${file}`)))
     .flatMap((parsed) => (parsed.success ? [parsed.output] : []))
@@ -30,10 +38,37 @@ function lastConversation({ read, list }: HomeFiles, folder: string): Start["res
     ...killed.map(({ sessionId }) => sessionId),
     ended.success && ended.output.projects[folder]?.lastSessionId,
   ];
-  const id = own.find((candidate) => transcripts.includes(`${candidate}.jsonl`));
+  const id = own.find((candidate) => transcripts.some((path) => path.endsWith(`/${candidate}.jsonl`)));
   if (id) return { id };
   return transcripts.length > 0 && !own.some(Boolean) ? "last" : undefined;
 }
+
+/** Only Claude draws in the first column: what it quotes is indented. */
+const INPUT_BOX = /\n─{8}.*\n[❯!].*(?:\n .*)*\n─{8}.*/;
+const INDENTED_ROWS = /(?:\n .*){0,16}/;
+
+// biome-ignore format: one cue to a line or two reads as the table that it is.
+const signs: Signs = {
+  aliases: ["claude-code", "claude.exe"],
+  cues: [
+    { id: "title spinner", shows: "working", title: /^[◐◑◒◓⠁-⣿] / },
+    { id: "interrupt hint", shows: "working",
+      screen: endingIn(INPUT_BOX, INDENTED_ROWS, /\n +(?:.* · )?esc(?: to interrupt.*|[ a-z]*…)/, INDENTED_ROWS) },
+    { id: "spinner", shows: "working", screen: endingIn(/\n[·✢✳✶✻✽*] [^…\n]+….*/, INDENTED_ROWS, INPUT_BOX, INDENTED_ROWS) },
+    { id: "interruption", shows: "interrupted",
+      screen: endingIn(/\n(?:∷| +⎿)\s+Interrupted\s+·\s+What\s[^?]{0,60}\?/, INDENTED_ROWS, INPUT_BOX, INDENTED_ROWS) },
+    { id: "input box", shows: "idle", screen: endingIn(INPUT_BOX, INDENTED_ROWS) },
+    { id: "dialog", shows: "blocked", screen: endingIn(/\n +❯ \d+\. .*(?:\n[ ─].*)*/, /\sesc\s+to\s+cancel.*(?:\n .*)?/) },
+    { id: "plan approval", shows: "blocked", screen: endingIn(/\sproceed\?\n +(?:❯ )?1\. .*(?:\n .*)*/) },
+  ],
+  conversation({ pid, home, homeFolder }) {
+    const parsed = v.safeParse(Running, home.read(`.claude/sessions/${pid}.json`));
+    if (!parsed.success) return undefined;
+    const { sessionId: id, cwd } = parsed.output;
+    const path = transcriptsOf(home, cwd).find((other) => other.endsWith(`/${id}.jsonl`));
+    return path ? { id, transcript: `${homeFolder}/${path}` } : undefined;
+  },
+};
 
 export const claude: Agent = {
   title: "Claude Code",
@@ -92,6 +127,7 @@ export const claude: Agent = {
   home: [".claude/", ".claude.json"],
   history: [".claude/projects/", ".claude/file-history/", ".claude/plans/", ".claude/tasks/", ".claude/history.jsonl"],
   lastConversation,
+  signs,
   setup: ({ env, folders }) => ({
     settings: [
       {

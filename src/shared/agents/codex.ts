@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { jwtClaims } from "../jwt.ts";
-import { type Agent, option, resumeArguments } from "./agent.ts";
+import { type Agent, endingIn, option, resumeArguments, type Signs } from "./agent.ts";
 
 const API = "api.openai.com";
 const CHATGPT = "chatgpt.com";
@@ -11,6 +11,30 @@ const BY_SUBSCRIPTION = {
 };
 
 const keyLogin = (key: string): Record<string, unknown> => ({ auth_mode: "apikey", OPENAI_API_KEY: key });
+
+const ROLLOUT = /\/rollout-[\dT-]+-([\da-f]{8}-[\da-f-]{27})\.jsonl$/;
+/** The last `›` and what is below it. The dots are an animation. */
+const COMPOSER = /(?:\n[⠁-⣿ ]+)*\n›.*(?:\n[⠁-⣿ ].*)*/;
+
+// biome-ignore format: one cue to a line or two reads as the table that it is.
+const signs: Signs = {
+  cues: [
+    { id: "action required", shows: "blocked", title: /^\[ . \] Action Required/ },
+    { id: "title spinner", shows: "working", title: /^[⠁-⣿] / },
+    { id: "dialog", shows: "blocked",
+      screen: endingIn(/\n[› ] +\d+\. .*(?:\n[› ].*)*/, /\senter\s+to\s+(?:continue|confirm\s+or\s+esc\s+to\s+(?:cancel|go\s+back))/) },
+    { id: "interrupt hint", shows: "working", screen: endingIn(COMPOSER, /\n +(?:.* · )?esc to interrupt.*/) },
+    { id: "status row", shows: "working", screen: endingIn(/\n[•◦] .*\((?:\d+[hms] )+• esc.*(?:\n .*){0,6}/, COMPOSER) },
+    { id: "interruption", shows: "interrupted", screen: endingIn(/\n■ Conversation\s+interrupted.*(?:\n[^›•].*){0,4}/, COMPOSER) },
+    { id: "composer", shows: "idle", screen: endingIn(COMPOSER) },
+  ],
+  // Its hooks would stop it at a review dialog, but it keeps each thread's log open.
+  conversation({ openFiles }) {
+    const transcript = openFiles(ROLLOUT).find(({ head }) => !/"source":\{"sub_?agent"/i.test(head))?.path;
+    const id = transcript && ROLLOUT.exec(transcript)?.[1];
+    return id ? { id, transcript } : undefined;
+  },
+};
 
 export const codex: Agent = {
   title: "Codex",
@@ -77,6 +101,7 @@ export const codex: Agent = {
     ".codex/session_index.jsonl.lock",
     ".codex/thread-writer-locks/",
   ],
+  signs,
   setup({ env, folders }) {
     const key = env.CODEX_API_KEY || env.OPENAI_API_KEY;
     return {

@@ -1,6 +1,24 @@
-import { type Agent, option, resumeArguments } from "./agent.ts";
+import { type Agent, endingIn, option, resumeArguments, type Signs } from "./agent.ts";
 
 const API = "api.kimi.com";
+
+const LOCKS = ".kimi-code/locks/sessions";
+const INPUT_BOX = /\n *╭─.*(?:\n *│.*)+\n *╰─.*(?:\n.*){0,3}/;
+
+// biome-ignore format: one cue to a line or two reads as the table that it is.
+const signs: Signs = {
+  aliases: ["kimi-code"],
+  cues: [
+    { id: "spinner", shows: "working", screen: endingIn(/\n *(?:🌑|🌒|🌓|🌔|🌕|🌖|🌗|🌘|[⠁-⣿] ).*(?:\n.*){0,2}/u, INPUT_BOX) },
+    { id: "input box", shows: "idle", screen: endingIn(INPUT_BOX) },
+    { id: "dialog", shows: "blocked", screen: endingIn(/↵\s+confirm.*(?:\n.*){0,4}/) },
+  ],
+  conversation({ pid, home }) {
+    const holder = new RegExp(`(?:^\\s*|"pid":\\s*)${pid}\\b`);
+    const lock = home.list(LOCKS).find((name) => name.endsWith(".lock") && holder.test(home.read(`${LOCKS}/${name}`)));
+    return lock ? { id: lock.replace(/\.lock$/, "") } : undefined;
+  },
+};
 
 export const kimi: Agent = {
   title: "Kimi",
@@ -26,6 +44,7 @@ export const kimi: Agent = {
   hosts: [API, "auth.kimi.com", "api.moonshot.ai", "api.moonshot.cn"],
   home: [".kimi-code/"],
   history: [".kimi-code/sessions/", ".kimi-code/user-history/", ".kimi-code/session_index.jsonl"],
+  signs,
   setup: ({ env }) => ({
     settings: [],
     env: {

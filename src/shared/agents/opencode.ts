@@ -1,5 +1,7 @@
 import * as v from "valibot";
-import { type Agent, type KeyVariable, option, resumeArguments, usualServer } from "./agent.ts";
+import { CONTAINER } from "../container-paths.ts";
+import { type Agent, endingIn, type KeyVariable, option, resumeArguments, type Signs, usualServer } from "./agent.ts";
+import { STATUS_PLUGIN } from "./opencode-plugin.ts";
 
 const PROVIDERS: Record<string, KeyVariable> = {
   opencode: { name: "OPENCODE_API_KEY", billing: "key", host: "opencode.ai" },
@@ -24,6 +26,23 @@ const PROVIDERS: Record<string, KeyVariable> = {
     baseUrl: "OPENROUTER_BASE_URL",
     basePath: "/api/v1",
   },
+};
+
+const OWN_FOLDER = ".local/state/opencode/jackin";
+const BOX_EDGE = /\n +╹▀{4}.*/;
+/** A narrow pane stacks the words of the footer. */
+const FOOTER = /(?:\n(?! *┃).*){0,30}/;
+
+// biome-ignore format: one cue to a line or two reads as the table that it is.
+const signs: Signs = {
+  aliases: [".opencode", "opencode.exe"],
+  cues: [
+    { id: "progress bar", shows: "working", screen: endingIn(BOX_EDGE, /\n +(?:[■⬝]{3}|\[⋯\]|.*\sesc (?:again to )?interrupt).*/, FOOTER) },
+    { id: "interruption", shows: "interrupted",
+      screen: endingIn(/\n +▣ [^┃▣]{0,160}·\s+interrupted.*(?:\n {40}.*)*(?:\n +┃.*)+/, BOX_EDGE, FOOTER) },
+    { id: "input box", shows: "idle", screen: endingIn(BOX_EDGE, FOOTER) },
+    { id: "dialog", shows: "blocked", screen: endingIn(/\n +┃ +(?:Allow once|Confirm +Cancel|⇆|↑↓).*(?:\n +┃.*){0,5}(?:\n {40}.*)*/) },
+  ],
 };
 
 export const opencode: Agent = {
@@ -87,6 +106,7 @@ export const opencode: Agent = {
     ".local/share/opencode/storage/",
     ".local/share/opencode/tool-output/",
   ],
+  signs,
   setup({ env }) {
     const provider = Object.fromEntries(
       Object.entries(PROVIDERS).flatMap(([name, key]) => {
@@ -98,7 +118,15 @@ export const opencode: Agent = {
     );
     return {
       settings: [],
-      env: { OPENCODE_DISABLE_AUTOUPDATE: "1", OPENCODE_CONFIG_CONTENT: JSON.stringify({ provider }) },
+      files: {
+        [`${OWN_FOLDER}/status.js`]: STATUS_PLUGIN,
+        [`${OWN_FOLDER}/tui.json`]: '{ "plugin": ["./status.js"] }\n',
+      },
+      env: {
+        OPENCODE_DISABLE_AUTOUPDATE: "1",
+        OPENCODE_TUI_CONFIG: `${CONTAINER.home}/${OWN_FOLDER}/tui.json`,
+        OPENCODE_CONFIG_CONTENT: JSON.stringify({ provider }),
+      },
     };
   },
   coauthor: "opencode-agent[bot] <opencode-agent[bot]@users.noreply.github.com>",

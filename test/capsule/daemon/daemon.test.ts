@@ -179,7 +179,14 @@ test("a client's request carries a prompt, and only the variables that it may ov
 describe("connections", () => {
   function door(name) {
     const [clock, clients, sessions] = [new ManualClock(), new Clients(), fakeSessions()];
-    serveSessions({ clients, sessions, clock, ui: { tabs: new Tabs() }, openTab: () => ({ id: 2 }) });
+    serveSessions({
+      status: { of: (pane) => ({ ...pane, agent: null, state: "unknown" }), expectTurn() {} },
+      clients,
+      sessions,
+      clock,
+      ui: { tabs: new Tabs() },
+      openTab: () => ({ id: 2 }),
+    });
     sessions.start(1);
     const admit = admitter(name, clients, "abc", clock);
     const connect = () => {

@@ -59,3 +59,37 @@ export const ReadStatus = defineCall(
 export const StatusChanged = defineEvent("status.changed", SessionStatus);
 
 export const SessionEnded = defineEvent("status.ended", v.object({ id: SessionId, code: v.number() }));
+
+/** The words of OSC 7501. `idle` in the middle of a turn means that it was interrupted; `clear` withdraws all. */
+export const ReportedState = v.picklist(["working", "blocked", "done", "error", "idle", "clear"]);
+export type ReportedState = v.InferOutput<typeof ReportedState>;
+
+/** From a hook or plugin. It is acknowledged even if there is no such session. */
+export const ReportEvent = defineCall(
+  "status.report",
+  v.object({
+    id: v.number(),
+    state: ReportedState,
+    message: v.optional(Line),
+    conversation: v.fallback(v.optional(Conversation), undefined),
+    /** The reporting process. */
+    sender: v.optional(v.number()),
+  }),
+  v.object({}),
+);
+
+const Explanation = v.object({
+  status: SessionStatus,
+  reason: Line,
+  foreground: v.nullable(v.object({ pid: v.number(), name: Line })),
+  report: v.nullable(v.object({ state: ReportedState, via: v.picklist(["terminal", "hook"]), ageMs: v.number() })),
+  cue: v.nullable(v.object({ id: Line, shows: Line })),
+  /** Since the pane last printed. */
+  quietMs: v.nullable(v.number()),
+  title: Line,
+  /** The screen's last rows. */
+  rows: v.array(v.string()),
+});
+export type Explanation = v.InferOutput<typeof Explanation>;
+
+export const ExplainStatus = defineCall("status.explain", v.object({ id: SessionId }), Explanation);
