@@ -18,6 +18,9 @@ jackin_source() {
   . "$jackin_hooks/source.sh"
 }
 
+# An agent may be just who mends a failed set-up, so it starts either way.
+if [ -e /jackin/run/setup.due ]; then jackin-capsule set-up </dev/null; fi
+
 if [ -f "$jackin_hooks/setup-once.sh" ] && [ ! -e "$jackin_hooks/setup-once.done" ]; then
   (
     # A second tab waits for the first one's run.

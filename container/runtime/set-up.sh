@@ -29,6 +29,10 @@ if [ -f /etc/shadow ] && ! grep -q '^agent:' /etc/shadow; then echo 'agent:*:1::
 echo 'agent ALL=(ALL:ALL) NOPASSWD: ALL' > /etc/sudoers.d/agent
 chmod 440 /etc/sudoers.d/agent
 
+# A login shell, which is how some agents run commands, starts with the system's PATH.
+mkdir -p /etc/profile.d
+echo 'PATH=${JACKIN_PATH:+$JACKIN_PATH:}$PATH' > /etc/profile.d/zz-jackin.sh
+
 # The engine would make the missing parents of a mount as root.
 mkdir -p $home/.cache $home/.config $home/.local/bin $home/.local/share $home/.local/state
 chown -hR "$uid:$gid" $home

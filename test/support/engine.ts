@@ -7,6 +7,7 @@ import { homeLabel } from "../../src/host/engine/labels.ts";
 import { LABEL } from "../../src/host/engine/spec.ts";
 import { BASE } from "../../src/host/images/recipe.ts";
 import { resolvePaths } from "../../src/host/system/paths.ts";
+import { PROJECT_LABEL } from "../../src/host/tools/volumes.ts";
 import { run } from "../../src/shared/process.ts";
 import { Sandbox, type SandboxOptions } from "./sandbox.ts";
 
@@ -34,22 +35,33 @@ export function sandboxLabel(sandbox: Sandbox): string {
   return `${LABEL.home}=${homeLabel(resolvePaths(sandbox.env))}`;
 }
 
-/** The names of what the sandbox's jackin has on its engine. */
+/** The names of the volumes that are kept for the sandbox's projects, whether or not they have instances. */
+export async function projectVolumesOf(sandbox: Sandbox): Promise<string[]> {
+  const filters = [sandboxLabel(sandbox), PROJECT_LABEL].map((label) => `--filter=label=${label}`);
+  return (await docker(["volume", "ls", "--quiet", ...filters], sandbox.env.DOCKER_HOST)).split("\n").filter(Boolean);
+}
+
+/** The names of all else that the sandbox's jackin has on its engine. */
 export async function resourcesOf(sandbox: Sandbox) {
   const list = async (args: string[], field: string) => {
     const filter = ["--filter", `label=${sandboxLabel(sandbox)}`, "--format", `{{.${field}}}`];
     return (await docker([...args, ...filter], sandbox.env.DOCKER_HOST)).split("\n").filter(Boolean);
   };
-  const [containers, networks, volumes] = await Promise.all([
+  const [containers, networks, volumes, kept] = await Promise.all([
     list(["ps", "--all"], "Names"),
     list(["network", "ls"], "Name"),
     list(["volume", "ls"], "Name"),
+    projectVolumesOf(sandbox),
   ]);
-  return { containers, networks, volumes };
+  return { containers, networks, volumes: volumes.filter((name) => !kept.includes(name)) };
 }
 
 export async function removeResourcesOf(sandbox: Sandbox): Promise<void> {
-  const { containers, networks, volumes } = await resourcesOf(sandbox);
+  const [{ containers, networks, volumes }, kept] = await Promise.all([
+    resourcesOf(sandbox),
+    projectVolumesOf(sandbox),
+  ]);
+  volumes.push(...kept);
   const host = sandbox.env.DOCKER_HOST;
   if (containers.length > 0) await tryDocker(["rm", "--force", "--volumes", ...containers], host);
   if (networks.length > 0) await tryDocker(["network", "rm", ...networks], host);

@@ -16,7 +16,7 @@ export default defineCommand({
     if (config) dropPrivileges(config);
     const { workdir } = config ?? defaultLaunchConfig();
     const PATH = searchPath(CONTAINER.state, process.env.PATH ?? "");
-    const env = { ...process.env, PATH, JACKIN_STATUS_SOCKET: CONTAINER.agentSocket };
+    const env = { ...process.env, PATH, JACKIN_PATH: PATH, JACKIN_STATUS_SOCKET: CONTAINER.agentSocket };
     const program = findProgram(rest.length > 0 ? rest : shellCommand(env), env, workdir);
     process.chdir(workdir);
     execute(program.file, program.argv, program.env);

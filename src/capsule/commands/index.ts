@@ -34,6 +34,8 @@ export const capsule: Program = {
     },
     enter: { summary: "Run a shell or command as the operator", hidden: true, load: () => import("./enter.ts") },
     prepare: { summary: "Set up an agent that is about to start", hidden: true, load: () => import("./prepare.ts") },
+    tool: { summary: "Find the project's version of a tool", hidden: true, load: () => import("./tool.ts") },
+    "set-up": { summary: "Run the project's set-up commands", hidden: true, load: () => import("./set-up.ts") },
     work: { summary: "Report the work in an isolated mount", hidden: true, load: () => import("./work.ts") },
     gateway: { summary: "Run the egress and credential proxy", hidden: true, load: () => import("./gateway.ts") },
   },

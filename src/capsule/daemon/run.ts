@@ -7,6 +7,7 @@ import { EXIT_RECORD, EXIT_RECORD_FILE } from "../../shared/exit-record.ts";
 import { readStored, writeStored } from "../../shared/files.ts";
 import { defaultLaunchConfig, LAUNCH_CONFIG, type LaunchConfig } from "../../shared/launch-config.ts";
 import { setUpContainer } from "../setup/container.ts";
+import { setUpTools } from "../tools/start.ts";
 import { admitter } from "./admit.ts";
 import type { Ending } from "./lifecycle.ts";
 import { assertVacant, listen } from "./listen.ts";
@@ -57,7 +58,10 @@ export async function runDaemon(command: string[], operatorFd: number | undefine
 
   try {
     rmSync(recordPath, { force: true, recursive: true });
-    if (!process.env.JACKIN_RUN_DIR) setUpContainer();
+    if (!process.env.JACKIN_RUN_DIR) {
+      setUpTools(config);
+      setUpContainer();
+    }
     surviveErrors();
     const { clients, lifecycle } = startSubsystems({ config, places: here, clock, onEnding });
     process.on("SIGHUP", () => {});

@@ -2,6 +2,7 @@ import { readFileSync, readlinkSync } from "node:fs";
 import { CONTAINER } from "../../shared/container-paths.ts";
 import { readStored } from "../../shared/files.ts";
 import { LAUNCH_CONFIG } from "../../shared/launch-config.ts";
+import { ownVolumes } from "../tools/volumes.ts";
 import { execute } from "./execute.ts";
 import { bindOperatorSocket, keepFromChildren } from "./gate.ts";
 import { reapOrphans } from "./orphans.ts";
@@ -22,6 +23,7 @@ export function adoptInit(): number | undefined {
     // The kernel's record holds the loader and its flags too, when the capsule was started through one.
     const argv = readFileSync("/proc/self/cmdline", "utf8").split("\0").slice(0, -1);
     const file = readlinkSync("/proc/self/exe");
+    ownVolumes(config);
     dropPrivileges(config);
     execute(file, argv, { ...process.env, [LISTEN_FD]: String(fd), BUN_OPTIONS: "", BUN_BE_BUN: "", LD_PRELOAD: "" });
   }

@@ -50,4 +50,5 @@ export function setUpContainer(
     else rmSync(join(bin, "git"), { force: true });
   });
   env.PATH = searchPath(state, PATH);
+  env.JACKIN_PATH = env.PATH;
 }

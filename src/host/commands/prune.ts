@@ -23,7 +23,7 @@ async function confirmSystem(all: boolean): Promise<void> {
     });
   }
   const instances = all ? "EVERY instance, running ones too," : "finished instances";
-  const detail = `This deletes ${instances} with their conversations, unused images, and the role and agent caches.`;
+  const detail = `This deletes ${instances} with their conversations, unused images, the role and agent caches, and idle projects' dependency volumes.`;
   if (!(await confirm({ message: "Prune everything?", detail })))
     throw new JackinError("not-confirmed", "Nothing was pruned.");
 }
@@ -31,7 +31,8 @@ async function confirmSystem(all: boolean): Promise<void> {
 export default defineCommand({
   description:
     "instances: finished instances, and the conversations of projects that have no other. images: unused role " +
-    "images. roles, cache: downloaded roles and agents. system: all four. Configuration is never touched.",
+    "images. roles: downloaded roles. cache: downloaded agents, and the downloads and dependency folders of " +
+    "projects that have no instance. system: all four. Configuration is never touched.",
   args: {
     what: { choices: ["instances", "images", "roles", "cache", "system"], required: true, help: "What to delete" },
   },

@@ -54,6 +54,24 @@ const layerEntries = {
 const inheritedEntries = {
   version: v.optional(string),
   ...layerEntries,
+  tools: section({
+    packages: list(
+      v.pipe(
+        text,
+        v.toLowerCase(),
+        v.regex(/^[a-z0-9][a-z0-9+.-]*[a-z0-9+](=[\w.+:~-]+)?$/, "must be one Debian package's name"),
+      ),
+    ),
+    setup: v.optional(
+      v.pipe(
+        text,
+        v.transform((script) => script.replaceAll("\r\n", "\n")),
+      ),
+    ),
+    /** Unset means where this machine's platform is not the engine's. */
+    dependency_volumes: v.optional(flag),
+    dependency_folders: list(relativePath),
+  }),
   dirty_exit_policy: v.optional(choice(["ask", "keep", "discard"])),
 };
 

@@ -26,6 +26,13 @@ export interface Settings {
   globalMounts: Mount[];
   /** Ignored files to copy into isolated checkouts, relative to each repository's root. */
   copyIgnored: string[];
+  tools: {
+    packages: string[];
+    setup: string | undefined;
+    dependencyVolumes: boolean | undefined;
+    /** Relative to the workdir, besides those that are found. */
+    dependencyFolders: string[];
+  };
 }
 
 export interface Layers {
@@ -91,6 +98,12 @@ export function effectiveSettings({ config, workspace, role, profile }: Layers):
     dirtyExitPolicy: workspace?.dirty_exit_policy ?? config.dirty_exit_policy ?? "ask",
     globalMounts: globalMountsFor(config, role),
     copyIgnored: workspace?.copy_ignored ?? [],
+    tools: {
+      packages: [...new Set([...config.tools.packages, ...(workspace?.tools.packages ?? [])])].sort(),
+      setup: workspace?.tools.setup ?? config.tools.setup,
+      dependencyVolumes: workspace?.tools.dependency_volumes ?? config.tools.dependency_volumes,
+      dependencyFolders: [...config.tools.dependency_folders, ...(workspace?.tools.dependency_folders ?? [])],
+    },
   };
 }
 

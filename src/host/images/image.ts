@@ -11,6 +11,7 @@ import type { Role } from "../roles/role.ts";
 import { type EmbeddedCapsule, embeddedCapsule } from "../system/embedded.ts";
 import type { Paths } from "../system/paths.ts";
 import { Builder } from "./builder.ts";
+import { addPackages } from "./packages.ts";
 import { BASE, DEBIAN, type Files, imageTag } from "./recipe.ts";
 import { findConstruct, makeRoleImage } from "./role-image.ts";
 
@@ -18,6 +19,8 @@ export interface ImageRequest {
   engine: Engine;
   paths: Paths;
   role: Role;
+  /** Debian packages to add to the role's image. */
+  packages?: readonly string[];
   /** Builds the role's Dockerfile again, without the engine's cache. */
   rebuild?: boolean | undefined;
   /** Default: the one that this executable carries. */
@@ -41,17 +44,25 @@ function hookFiles({ folder, manifest }: Role): Files {
 
 /** The role's image with jackin's runtime on top, set up for the operator. If it exists, this is one engine call. */
 export async function ensureImage(request: ImageRequest, stage: Stage): Promise<{ tag: string }> {
-  const { engine, role, rebuild = false } = request;
+  const { engine, role, packages = [], rebuild = false } = request;
   const { arch, operator } = await engine.info();
   const capsule = request.capsule ?? embeddedCapsule(arch);
   const builder = new Builder(engine, request.paths, stage);
   const construct = await findConstruct(builder);
-  const roleTag = imageTag("role", [construct?.id ?? BASE.tag, role.digest]);
-  const tag = imageTag("derived", [roleTag, operator, capsule.sha256, RUNTIME]);
+  const roleTag = imageTag("role", [
+    construct?.id ?? BASE.tag,
+    role.digest,
+    ...(role.recipe ? [role.recipe.dockerfile, role.recipe.args] : []),
+  ]);
+  const tag = imageTag("derived", [roleTag, packages, operator, capsule.sha256, RUNTIME]);
   await builder.ensure(
     tag,
     async (build) => {
-      const IMAGE = await makeRoleImage(builder, { role, tag: roleTag, construct: construct?.name, rebuild }, stage);
+      const own = await makeRoleImage(builder, { role, tag: roleTag, construct: construct?.name, rebuild }, stage);
+      const IMAGE =
+        packages.length > 0
+          ? await addPackages(builder, own, packages, imageTag("role", [roleTag, packages]), rebuild)
+          : own;
       const image = await engine.inspectImage(IMAGE);
       if (image && image.architecture !== (arch === "x64" ? "amd64" : arch)) {
         throw new JackinError("wrong-platform", `The role's image is for ${image.architecture}, not ${arch}.`, {

@@ -6,6 +6,7 @@ import { LABEL } from "../engine/spec.ts";
 import { describeEnding } from "../instances/ending.ts";
 import { endingIn, isLive, type Observed } from "../instances/state.ts";
 import { sweepDiscarded } from "../isolation/discarded.ts";
+import { unusedVolumes } from "../tools/volumes.ts";
 import { removeTree } from "../untrusted/files.ts";
 import type { Host } from "./host.ts";
 import { eject, purge, type Removable, withContainers } from "./remove.ts";
@@ -127,6 +128,17 @@ export async function* pruneCache(host: Host): Pruning {
   );
   if (user) yield { what: "agent cache", outcome: "SKIP", reason: `instance ${user.instance.id} may be using it` };
   else yield await removeFolder("agent cache", host.paths.cache);
+
+  const { instances, unreadable } = host.store.list();
+  if (unreadable.length > 0) return;
+  for (const [project, names] of await unusedVolumes(
+    host.engine,
+    instances.map((instance) => instance.project),
+  )) {
+    yield await attempt(`downloads and dependency folders of ${project}`, () =>
+      Promise.all(names.map((name) => host.engine.removeVolume(name))).then(() => []),
+    );
+  }
 }
 
 /** Every step runs, whatever became of the one before. */

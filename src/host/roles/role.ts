@@ -28,6 +28,8 @@ export interface Role {
   /** Changes whenever a file in `folder` does. */
   digest: string;
   manifest: RoleManifest;
+  /** For a role that is made from a devcontainer.json: its build, and the commands that set up a new container. */
+  recipe?: { dockerfile: string; args: Record<string, string>; setup: string[][] };
   trusted: boolean;
 }
 

@@ -5,6 +5,7 @@ import { closeSync, constants, openSync } from "node:fs";
 function load() {
   return dlopen(process.platform === "darwin" ? "libSystem.B.dylib" : "libc.so.6", {
     openat: { args: ["i32", "ptr", "i32", "u32"], returns: "i32" },
+    mkdirat: { args: ["i32", "ptr", "u32"], returns: "i32" },
     unlinkat: { args: ["i32", "ptr", "i32"], returns: "i32" },
     symlinkat: { args: ["ptr", "i32", "ptr"], returns: "i32" },
     renameat: { args: ["i32", "ptr", "i32", "ptr"], returns: "i32" },
@@ -30,6 +31,10 @@ class OpenFolder implements Disposable {
   open(name: string, flags: number): number | undefined {
     const fd = libc().openat(this.fd, cString(name), flags | ALWAYS, 0o600);
     return fd < 0 ? undefined : fd;
+  }
+
+  makeFolder(name: string): boolean {
+    return libc().mkdirat(this.fd, cString(name), 0o777) === 0;
   }
 
   unlink(name: string): boolean {

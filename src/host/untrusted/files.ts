@@ -57,6 +57,15 @@ export function isPlainFolder(root: string, relative: string): boolean {
   return folder !== undefined;
 }
 
+/** Makes the folder and its parents where they are missing. False if a file or link is in the way. */
+export function ensureUntrustedFolder(root: string, relative: string): boolean {
+  if (isPlainFolder(root, relative)) return true;
+  if (dirname(relative) === relative || !ensureUntrustedFolder(root, dirname(relative))) return false;
+  using parent = descend(root, dirname(relative));
+  parent?.makeFolder(basename(relative));
+  return isPlainFolder(root, relative);
+}
+
 /** Puts a plain file in place of whatever file or link is there. False if its folder is missing or closed to us. */
 export function writeUntrusted(root: string, relative: string, data: string | Uint8Array, mode = 0o600): boolean {
   using parent = descend(root, dirname(relative));

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { CONTAINER } from "../container-paths.ts";
+import { SHIMS } from "../tools.ts";
 import type { AgentName } from "./registry.ts";
 
 /** On every pane's PATH. It has one launcher for each cached agent. */
@@ -13,9 +14,9 @@ export function gitConfigPath(stateFolder: string): string {
   return `${stateFolder}/git-system-config`;
 }
 
-/** An instance's PATH: the Git wrapper, if there is one, and the agents come first. */
+/** An instance's PATH: the Git wrapper, if there is one, the agents and the project's tools come first. */
 export function searchPath(stateFolder: string, inherited: string): string {
-  return `${stateFolder}/bin:${LAUNCHERS}:${inherited}`;
+  return `${stateFolder}/bin:${LAUNCHERS}:${SHIMS}:${inherited}:${CONTAINER.home}/.local/bin`;
 }
 
 const Credential = v.object({

@@ -14,6 +14,7 @@ import { containerName, projectKey } from "../../instances/names.ts";
 import { resolveProfile } from "../../profiles/profile.ts";
 import { answerUnattended, promptRoleEnv } from "../../roles/env-prompts.ts";
 import { ensureTrusted } from "../../roles/trust.ts";
+import { setUpCommands } from "../../tools/prepare.ts";
 import type { Host } from "../host.ts";
 import { startKeepAwake } from "../keep-awake.ts";
 import { awaitDaemon, containerSpec, startContainer, writeLaunchConfig } from "./capsule.ts";
@@ -94,7 +95,13 @@ async function prepare(launch: Launch, progress: Progress): Promise<{ image: str
     );
   }
   const steps = [...results.values()];
-  const request = { engine: host.engine, paths: host.paths, role: plan.role, rebuild: manner.rebuild };
+  const request = {
+    engine: host.engine,
+    paths: host.paths,
+    role: plan.role,
+    packages: plan.settings.tools.packages,
+    rebuild: manner.rebuild,
+  };
   const image = stage("image", (reporter) => ensureImage(request, reporter));
   await Promise.allSettled([image, ...steps]);
   signal.throwIfAborted();
@@ -106,7 +113,7 @@ async function run(launch: Launch, progress: Progress): Promise<Started> {
   for (const folder of [folders.root, folders.state]) mkdirSync(folder, { recursive: true, mode: 0o700 });
   mkdirSync(folders.config, { recursive: true, mode: 0o755 });
   const { image, additions } = await prepare(launch, progress);
-  return progress.stage("capsule", async (stage) => {
+  const started = await progress.stage("capsule", async (stage) => {
     const transport = chooseTransport(info);
     const spec = containerSpec(launch, image, transport, additions);
     writeLaunchConfig(launch);
@@ -128,6 +135,11 @@ async function run(launch: Launch, progress: Progress): Promise<Started> {
     if (instance.keepAwake) startKeepAwake();
     return { instance, link };
   });
+  if (setUpCommands(plan).length > 0) {
+    const { followSetUp } = await import("../../tools/set-up.ts");
+    await progress.stage("set-up", (stage) => followSetUp(host.engine, started.instance.container, stage));
+  }
+  return started;
 }
 
 /** A new instance. If it fails or is cancelled, nothing of it is left. */

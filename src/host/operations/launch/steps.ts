@@ -8,6 +8,7 @@ import { LABEL } from "../../engine/spec.ts";
 import { prepareMounts } from "../../isolation/prepare.ts";
 import { InstanceGateway } from "../../network/instance-gateway.ts";
 import { isInteractive } from "../../terminal/prompts.ts";
+import { coverDependencies, prepareTools, wantsDependencyVolumes } from "../../tools/prepare.ts";
 import { siteOf } from "../host.ts";
 import { identityStep } from "./identity.ts";
 import { networkName, type Step } from "./launch.ts";
@@ -32,6 +33,19 @@ const workspaceStep: Step = {
     };
     return prepareMounts(siteOf(host, instance), request, stage);
   },
+};
+
+const dependenciesStep: Step = {
+  name: "dependency folders",
+  applies: wantsDependencyVolumes,
+  needs: [workspaceStep],
+  run: (launch, stage, needed) => coverDependencies(launch, mergeAdditions(...needed).mounts, stage),
+};
+
+const toolsStep: Step = {
+  name: "tools",
+  needs: [dependenciesStep],
+  run: (launch, _stage, needed) => prepareTools(launch, mergeAdditions(...needed).mounts),
 };
 
 const networkStep: Step = {
@@ -85,7 +99,7 @@ const agentStep: Step = {
 const sidecarStep: Step = {
   name: "sidecar",
   applies: ({ profile }) => profile.dind !== "none",
-  needs: [networkStep, workspaceStep, credentialsStep],
+  needs: [networkStep, workspaceStep, dependenciesStep, credentialsStep],
   async run({ host: { engine, paths }, instance: { id, container }, profile, env: own }, stage, needed) {
     const { startSidecar } = await import("../../sidecar/sidecar.ts");
     const tier = profile.dind === "privileged" ? "privileged" : "rootless";
@@ -116,5 +130,7 @@ export const STEPS: readonly Step[] = [
   credentialsStep,
   agentStep,
   workspaceStep,
+  dependenciesStep,
+  toolsStep,
   sidecarStep,
 ];
