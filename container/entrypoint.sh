@@ -8,6 +8,11 @@ if [ -z "$BASH_VERSION" ] && [ -d "$jackin_hooks" ] && command -v bash >/dev/nul
   exec bash "$0" "$@"
 fi
 
+# A headless agent's stdout is its answer, so the hooks print to stderr.
+exec 8>&1
+if [ -n "$JACKIN_HEADLESS" ]; then exec >&2; fi
+unset JACKIN_HEADLESS
+
 jackin_fail() {
   printf '\njackin: the %s hook of this role failed with status %s, so the agent was not started.\n' "$1" "$2" >&2
   exit "$2"
@@ -47,4 +52,4 @@ fi
 
 jackin_agent=$1
 shift
-exec "${JACKIN_LAUNCHERS_DIR:-/jackin/agents/bin}/$jackin_agent" "$@"
+exec "${JACKIN_LAUNCHERS_DIR:-/jackin/agents/bin}/$jackin_agent" "$@" >&8 8>&-

@@ -33,6 +33,7 @@ export const capsule: Program = {
       load: () => import("./attach-proxy.ts"),
     },
     enter: { summary: "Run a shell or command as the operator", hidden: true, load: () => import("./enter.ts") },
+    headless: { summary: "Have an agent answer one prompt", hidden: true, load: () => import("./headless.ts") },
     prepare: { summary: "Set up an agent that is about to start", hidden: true, load: () => import("./prepare.ts") },
     tool: { summary: "Find the project's version of a tool", hidden: true, load: () => import("./tool.ts") },
     "set-up": { summary: "Run the project's set-up commands", hidden: true, load: () => import("./set-up.ts") },

@@ -1,7 +1,5 @@
 import type { Clock } from "../../shared/clock.ts";
 import { JackinError } from "../../shared/errors.ts";
-import { encodeInput, encodePaste } from "../../shared/input/encode.ts";
-import { chord, pressOf } from "../../shared/input/keys.ts";
 import {
   KillSession,
   ListAgents,
@@ -15,14 +13,12 @@ import {
 import { panesOf } from "../layout/tree.ts";
 import type { Pane } from "../panes/pane.ts";
 import type { Sessions } from "../panes/sessions.ts";
+import { typeInto } from "../scripting/typing.ts";
 import type { Status } from "../status/status.ts";
 import type { Ui } from "../ui/ui.ts";
 import { type Clients, mayControl } from "./clients.ts";
 import { recordCodenames } from "./codenames.ts";
 import type { OpenTab } from "./open-tab.ts";
-
-/** Agents take an Enter that comes hard on a paste for a part of it. */
-const ENTER_DELAY_MS = 150;
 
 interface ControlParts {
   clients: Clients;
@@ -72,13 +68,9 @@ export function serveSessions({ clients, sessions, ui, status, openTab, clock }:
       target(id).kill();
       return {};
     });
-    link.handle(SendText, async ({ id, text, paste, enter }) => {
+    link.handle(SendText, async ({ id, ...input }) => {
       const pane = target(id);
-      if (text && !pane.write(paste ? encodePaste(text, pane.modes) : text)) await pane.drained();
-      if (enter && text && status.of(pane).agent)
-        await new Promise<void>((resolve) => clock.after(ENTER_DELAY_MS, resolve));
-      if (enter) status.expectTurn(pane);
-      if (enter) pane.write(encodeInput(pressOf(chord("enter")), pane.modes));
+      await typeInto(pane, input, { status, clock });
       return { id: pane.id };
     });
   });

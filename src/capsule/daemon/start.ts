@@ -6,6 +6,12 @@ import type { LaunchConfig } from "../../shared/launch-config.ts";
 import { serveGit } from "../git/serve.ts";
 import { serveNetwork } from "../network/serve.ts";
 import { createSessions } from "../panes/supervisor.ts";
+import { keepLayout } from "../restore/keep.ts";
+import { readSaved, restoreLayout } from "../restore/restore.ts";
+import { savedPath } from "../restore/saved.ts";
+import { serveOutput } from "../scripting/output.ts";
+import { publishStatus } from "../scripting/publish.ts";
+import { typeFirstPrompt } from "../scripting/typing.ts";
 import { isAgentCached } from "../setup/agent-command.ts";
 import { serveStatus } from "../status/serve.ts";
 import { serveHostActions } from "../transfers/serve.ts";
@@ -42,10 +48,19 @@ export function startSubsystems({ config, places, clock, onEnding }: StartOption
   });
   const status = serveStatus({ clients, sessions, ui, clock });
   serveUsage({ clients, sessions, status, ui, clock, state: places.state });
+  publishStatus({ sessions, status, clock, folder: places.state });
+  serveOutput({ clients, sessions, clock });
+  // Outside a container the command line says what runs.
+  const saved = process.env.JACKIN_RUN_DIR ? undefined : readSaved(savedPath(places.state));
+  const keeper = keepLayout({ sessions, ui, status, clock, path: savedPath(places.state) });
   const openTab: OpenTab = (request, focus) => {
     if (lifecycle.isEnding) throw new JackinError("ending", "The capsule is ending, and starts no more sessions.");
     const pane = ui.openTab(spawnRequest(request), { focus });
-    if (request.program.kind === "agent" && request.program.prompt) status.expectTurn(pane, true);
+    if (request.program.kind !== "agent") return pane;
+    const { prompt, resume } = request.program;
+    keeper.seed(pane, { conversation: resume });
+    if (prompt) status.expectTurn(pane, true);
+    typeFirstPrompt(pane, prompt, { status, clock });
     return pane;
   };
   serveScreen({ clients, sessions, ui, openTab });
@@ -64,6 +79,7 @@ export function startSubsystems({ config, places, clock, onEnding }: StartOption
     clients,
     sessions,
     onEnding(ending) {
+      keeper.end(ending);
       discardImages();
       onEnding(ending);
     },
@@ -78,13 +94,14 @@ export function startSubsystems({ config, places, clock, onEnding }: StartOption
     if (!firstTabDue) return;
     firstTabDue = false;
     try {
-      openTab({ program: config.firstTab }, true);
+      if (!saved || !restoreLayout(saved, { sessions, ui, keeper })) openTab({ program: config.firstTab }, true);
     } catch (error) {
       if (sessions.list().length > 0) ui.reportSpawnFailure(error);
       else lifecycle.failedToStart(toJackinError(error));
     }
   };
-  if (config.size) ui.resize(config.size);
+  const size = saved?.size ?? config.size;
+  if (size) ui.resize(size);
   if (config.start === "now") openFirstTab();
   else clients.settled.on(openFirstTab);
   return { clients, lifecycle };

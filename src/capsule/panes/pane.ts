@@ -89,8 +89,8 @@ export interface PaneScreen {
   isWrapped(number: number): boolean;
   /** The checked OSC 8 target of a cell. */
   linkAt(number: number, column: number): string | undefined;
-  /** Wrapped rows are joined and trailing blank rows dropped. */
-  text(options?: { history?: boolean }): string;
+  /** Wrapped rows are joined and trailing blank rows dropped. `from` is a line in the history to begin at. */
+  text(options?: { history?: boolean; from?: number | undefined }): string;
 
   /** There is something new to paint. */
   readonly changed: Listenable;

@@ -154,9 +154,10 @@ export class Screen implements PaneScreen {
     return row && this.model.link(row, column);
   }
 
-  text({ history = false } = {}): string {
+  text({ history = false, from = this.screenLine }: { history?: boolean; from?: number | undefined } = {}): string {
+    const first = history ? this.firstLine : Math.max(this.firstLine, Math.min(from, this.screenLine));
     const lines: string[] = [];
-    for (let number = history ? this.firstLine : this.screenLine; number < this.screenLine + this.rows; number++) {
+    for (let number = first; number < this.screenLine + this.rows; number++) {
       const row = this.#row(number);
       if (row) lines.push((row.isWrapped ? (lines.pop() ?? "") : "") + this.model.text(row));
     }

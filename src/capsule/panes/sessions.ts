@@ -8,6 +8,9 @@ export type SpawnTarget =
   | { kind: "command"; argv: readonly string[] };
 
 export type SpawnRequest = SpawnTarget & {
+  /** For a pane that is restored: its old ID, if that is still ahead, and what it shows before its program prints. */
+  id?: number | undefined;
+  backlog?: string | undefined;
   /** Default 80×22. */
   cols?: number | undefined;
   rows?: number | undefined;

@@ -65,7 +65,7 @@ class Supervisor implements Sessions {
 
   spawn(request: SpawnRequest): Pane {
     const { workdir, statusSocket = CONTAINER.agentSocket, clock = systemClock } = this.options;
-    const id = this.#lastId + 1;
+    const id = Math.max(this.#lastId + 1, request.id ?? 0);
     const cwd = request.cwd ?? workdir;
     const inherited = this.options.env ?? process.env;
     const launch = this.#launch(request, id, cwd, inherited);
@@ -100,6 +100,7 @@ class Supervisor implements Sessions {
     } catch (cause) {
       throw new JackinError("spawn-failed", `Cannot start ${launch.label}: ${messageOf(cause)}`, { cause });
     }
+    if (request.backlog) pane.feed(Buffer.from(request.backlog));
     this.#lastId = id;
     this.#panes.set(id, pane);
     pane.exited.on(() => {

@@ -27,6 +27,8 @@ export interface ProgressOptions {
   title: string;
   /** Plain lines even on a terminal, as `--detach` and `--format json` want. */
   plain?: boolean;
+  /** Stops the work as Ctrl+C does, with its own reason. */
+  signal?: AbortSignal;
 }
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -38,7 +40,7 @@ const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 export async function withProgress<T>(options: ProgressOptions, work: (progress: Progress) => Promise<T>): Promise<T> {
   const aborter = new AbortController();
   const cancel = (): void => aborter.abort(cancelled());
-  const log = new LaunchLog(aborter.signal);
+  const log = new LaunchLog(options.signal ? AbortSignal.any([aborter.signal, options.signal]) : aborter.signal);
   for (const signal of STOP_SIGNALS) process.on(signal, cancel);
   log.remarked.on(({ text, warning }) => (warning ? warn(text) : note(text)));
   try {

@@ -1,20 +1,16 @@
-import { AGENT_NAMES } from "../../shared/agents/registry.ts";
 import { defineCommand, formatFlag } from "../../shared/cli/command.ts";
-import { note, print, printJson, warn } from "../../shared/cli/output.ts";
+import { note, print, printJson } from "../../shared/cli/output.ts";
 import { EXIT, JackinError, usageError } from "../../shared/errors.ts";
 import { withProgress } from "../cockpit/progress.ts";
-import { PROFILES } from "../config/docker.ts";
-import { loadConfig } from "../config/load.ts";
-import { parseMountSpec } from "../config/mounts.ts";
-import { currentDirectory } from "../operations/directories.ts";
 import { type Host, openHost } from "../operations/host.ts";
 import { type LoadRequest, load, planDryRun, wantedBy } from "../operations/launch/load.ts";
-import { resolveTarget } from "../operations/launch/project.ts";
 import { neighbours } from "../operations/launch/recovery.ts";
 import { repairAll, sweepOrphans } from "../operations/repair.ts";
 import { isInteractive } from "../terminal/prompts.ts";
 import { attend } from "./instance/attend.ts";
 import { type Choice, chooseAmong, offerHostAttach } from "./instance/load-offers.ts";
+import { launchArguments, launchFlags, loadRequest } from "./instance/load-request.ts";
+import { readPrompt } from "./scripting/text.ts";
 
 const NAME = "jackin load";
 
@@ -63,30 +59,20 @@ export default defineCommand({
   description:
     "With no arguments it runs Claude Code on this directory, or the saved workspace that it is in. " +
     "A dead instance of the same project, role and agent is recovered with its conversation.",
-  args: {
-    role: { help: "name, namespace/name or, before a TARGET, a role's folder (default: agent-smith)" },
-    target: { help: "A saved workspace, or PATH[:DST] (default: this directory)" },
-  },
+  args: launchArguments,
   flags: {
-    agent: { choices: AGENT_NAMES, help: "The agent to start" },
     shell: { help: "Start with a shell, and fetch no agent" },
     detach: { help: "Leave it running in the background; needs no terminal" },
-    continue: { help: "Go on with the project's last conversation" },
+    prompt: { value: "TEXT", help: "Start a new instance on this task; - reads it from stdin" },
     fresh: { help: "Start a new instance, whatever others exist here" },
-    mount: { value: "SRC[:DST][:ro]", repeat: true, help: "Another mount" },
-    isolate: { help: "Work on a private clone of the repository" },
-    carry: { help: "Copy uncommitted edits into isolated mounts, unasked" },
-    force: { help: "Leave uncommitted edits out of isolated mounts, unasked" },
-    docker: { help: "Add a rootless Docker engine beside it" },
-    "docker-profile": { choices: PROFILES, help: "How tightly the container is confined" },
-    rebuild: { help: "Fetch the role, rebuild its image and update the agent" },
-    "role-branch": { value: "BRANCH", help: "Use this branch of the role" },
+    ...launchFlags,
     "dry-run": { help: "Print the plan, and start nothing" },
     format: formatFlag,
   },
   exclusive: [
     ["agent", "shell"],
     ["continue", "shell"],
+    ["prompt", "shell"],
     ["carry", "force"],
   ],
   examples: [
@@ -94,6 +80,7 @@ export default defineCommand({
     "jackin load --agent codex --isolate",
     "jackin load ~/code/shop --mount ~/docs:/docs:ro",
     "jackin load acme/reviewer shop",
+    "jackin load --isolate --detach --prompt 'Fix the flaky test'",
     "jackin load --shell --detach --format json",
   ],
   async run({ args, flags }) {
@@ -101,29 +88,15 @@ export default defineCommand({
     if (json && !flags.detach && !flags["dry-run"])
       throw usageError("--format json goes with --detach or --dry-run.", "Add one of them.");
     const host = openHost();
-    const { paths } = host;
-    const place = { cwd: currentDirectory(), home: paths.userHome };
-    const config = await loadConfig(paths, warn);
-    const { detach: detached, rebuild, force, carry, docker, isolate } = flags;
-    const request: LoadRequest = {
-      config,
-      ...(await resolveTarget(args, { paths, config, place, warn })),
-      branch: flags["role-branch"],
-      agent: flags.shell ? null : flags.agent,
-      options: {
-        mounts: flags.mount.map((spec) => parseMountSpec(spec, place)),
-        profile: flags["docker-profile"] ?? null,
-        docker,
-        isolate,
-      },
-      manner: { detached, rebuild, force, carry, continue: flags.continue },
-    };
+    const { detach: detached } = flags;
+    const prompt = flags.prompt === undefined ? undefined : await readPrompt(flags.prompt);
+    const request = await loadRequest(host, args, flags, { detached, prompt });
     if (flags["dry-run"]) return dryRun(host, request, json);
     if (!detached && !isInteractive()) {
       throw new JackinError("no-terminal", "`jackin load` needs a terminal to attach to.", {
         fix: "Run it in one, or add --detach.",
       });
     }
-    return launch(host, request, { fresh: flags.fresh, json });
+    return launch(host, request, { fresh: flags.fresh || prompt !== undefined, json });
   },
 });

@@ -47,7 +47,7 @@ export default defineCommand({
     instance: { help: "An instance ID in it" },
   },
   flags: {
-    detail: { help: "Ask each running instance for its agents" },
+    detail: { help: "Also list the tabs of each running instance" },
     state: { choices: ["running", "stopped"], help: "Only instances in this state" },
     filter: { value: "agent=NAME", help: "Only instances that were started with this agent" },
     format: formatFlag,
@@ -71,7 +71,11 @@ export default defineCommand({
     );
     const report: Report = one
       ? await instanceReport(host, one)
-      : listReport(await detailsOf(host, shown, flags.detail), args.workspace, shown.length < all.length);
+      : listReport(
+          shown.map((each) => detailsOf(host, each, flags.detail)),
+          args.workspace,
+          shown.length < all.length,
+        );
     const json = flags.format === "json";
     if (!json) print(report.text);
     const problems = all.flatMap(({ state }) => (state.kind === "unavailable" ? [state.error.message] : []));

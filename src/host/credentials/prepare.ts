@@ -1,7 +1,7 @@
 import { usualServer } from "../../shared/agents/agent.ts";
 import { CREDENTIAL_FORMAT, credentialPath } from "../../shared/agents/handoff.ts";
 import { AGENTS, type AgentName } from "../../shared/agents/registry.ts";
-import { messageOf } from "../../shared/errors.ts";
+import { JackinError, messageOf } from "../../shared/errors.ts";
 import { writeStored } from "../../shared/files.ts";
 import { registerSecret } from "../../shared/trace.ts";
 import type { Stage } from "../cockpit/progress.ts";
@@ -21,6 +21,8 @@ export interface CredentialsRequest {
   agents: readonly AgentName[];
   /** The one that starts now. Only its missing credential is an error. */
   launched?: AgentName | undefined;
+  /** Nobody could sign that one in, so it must get a credential. */
+  unattended?: boolean;
   auth: Partial<Record<AgentName, { mode: AuthMode; sourceDir?: string | undefined }>>;
   github: GitHubSettings;
   /** The configuration's and the role's variables, resolved. */
@@ -87,8 +89,15 @@ export async function prepareCredentials(request: CredentialsRequest, stage: Rep
   const configured = configuredKeys(request.env, host);
   const secrets = [...choices.flatMap((choice) => choice.secrets), ...configured, ...github.secrets];
   for (const { value } of secrets) registerSecret(value);
-  const missing = choices.find(({ agent }) => agent === request.launched)?.missing;
-  if (missing) throw missing;
+  const launched = choices.find(({ agent }) => agent === request.launched);
+  if (launched?.missing) throw launched.missing;
+  if (launched && !launched.payer && request.unattended) {
+    const { title, keys } = AGENTS[launched.agent];
+    throw new JackinError("missing-credential", `${title} has no credential, and nobody is there to sign it in.`, {
+      detail: launched.remarks.join("\n"),
+      fix: `Export ${keys.map(({ name }) => name).join(" or ")}, or add it with \`jackin config env set\`.`,
+    });
+  }
 
   const payers: Credentials["payers"] = {};
   for (const { agent, payer, remarks, ...choice } of choices) {

@@ -33,7 +33,7 @@ interface Selection {
 }
 
 /** A role matches its open instances; an ID or a name also finds a finished one. */
-function matchSelector({ store }: Host, typed: string): Selection {
+export function matchSelector({ store }: Host, typed: string): Selection {
   const { kind, text, id } = parseSelector(typed);
   const named = id === undefined ? undefined : store.get(id);
   if (kind === "container") return { exact: true, instances: named?.container === text ? [named] : [] };

@@ -1,5 +1,5 @@
 import { type Checks, ReadGitContext } from "../../shared/protocol/messages/git.ts";
-import { ListAgents } from "../../shared/protocol/messages/sessions.ts";
+import type { Published } from "../../shared/status-file.ts";
 import { cleanLine } from "../../shared/text.ts";
 import type { Manifest } from "../instances/manifest.ts";
 import type { Host } from "./host.ts";
@@ -48,9 +48,8 @@ export interface AgentRow {
 }
 
 /** Every tab that a running instance has had. */
-export async function agentRows(host: Host, instance: Manifest): Promise<AgentRow[]> {
-  const reply = await askDaemon(host, instance, (link, options) => link.call(ListAgents, {}, options));
-  return (reply?.records ?? []).map(({ codename, agent, startedAt, exitedAt }) => ({
+export function agentRows(published: Published | undefined): AgentRow[] {
+  return (published?.records ?? []).map(({ codename, agent, startedAt, exitedAt }) => ({
     codename: cleanLine(codename, 64),
     agent: agent && cleanLine(agent, 64),
     provider: null,

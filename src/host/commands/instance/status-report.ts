@@ -1,10 +1,13 @@
 import { paint } from "../../../shared/cli/output.ts";
+import type { SessionStatus } from "../../../shared/protocol/messages/status.ts";
 import { cleanLine, columns, count } from "../../../shared/text.ts";
 import { describeEnding } from "../../instances/ending.ts";
 import { endingIn, isLive, type Observed, stateLabel } from "../../instances/state.ts";
+import { readPublished } from "../../operations/fleet/published.ts";
+import { byUrgency, sessionFields } from "../../operations/fleet/sessions.ts";
 import type { Host } from "../../operations/host.ts";
 import { projectLabel } from "../../operations/select.ts";
-import type { AgentRow } from "../../operations/status.ts";
+import { type AgentRow, agentRows, gitContext } from "../../operations/status.ts";
 
 export interface Report {
   text: string;
@@ -12,7 +15,8 @@ export interface Report {
 }
 
 interface Detailed extends Observed {
-  agents?: AgentRow[];
+  sessions: SessionStatus[];
+  agents: AgentRow[] | undefined;
 }
 
 export function instanceFields({ instance, state }: Observed): object {
@@ -37,22 +41,34 @@ export function stateInWords({ instance, state }: Observed): string {
   return ending ? `${stateLabel(state)} (${describeEnding(ending)}${kept})` : stateLabel(state);
 }
 
-export async function detailsOf(host: Host, shown: readonly Observed[], detail: boolean): Promise<Detailed[]> {
-  if (!detail) return [...shown];
-  const { agentRows } = await import("../../operations/status.ts");
-  return Promise.all(
-    shown.map(async (observed) => ({
-      ...observed,
-      agents: observed.state.kind === "running" ? await agentRows(host, observed.instance) : [],
-    })),
-  );
+/** It asks no daemon, so a frozen one costs nothing. */
+export function detailsOf(host: Host, observed: Observed, detail: boolean): Detailed {
+  const published = isLive(observed.state) ? readPublished(host, observed.instance.id) : undefined;
+  return { ...observed, sessions: published?.sessions ?? [], agents: detail ? agentRows(published) : undefined };
+}
+
+/** "blocked 4m: Allow this edit?". */
+function activity({ state, since, outcome, message }: SessionStatus): string {
+  const minutes = Math.floor((Date.now() - since) / 60_000);
+  const age = minutes < 1 ? "" : minutes < 120 ? ` ${minutes}m` : ` ${Math.floor(minutes / 60)}h`;
+  const text = `${state === "done" && outcome === "failed" ? "failed" : state}${age}${message ? `: ${cleanLine(message, 60)}` : ""}`;
+  return state === "blocked" ? paint("yellow", text) : state === "done" ? paint("green", text) : text;
 }
 
 function row(detailed: Detailed): string[] {
-  const { instance, agents } = detailed;
+  const { instance, agents, sessions } = detailed;
   const active = agents?.filter(({ status }) => status === "active").map(({ agent }) => agent ?? "shell") ?? [];
-  const tabs = active.length > 0 ? `${count(active.length, "session")}: ${active.join(", ")}` : "";
-  return [instance.id, cleanLine(instance.role.selector), instance.agent ?? "shell", stateInWords(detailed), tabs];
+  const tabs = active.length > 0 ? [`${count(active.length, "session")}: ${active.join(", ")}`] : [];
+  const states = sessions
+    .filter(({ agent }) => agent !== null)
+    .sort(byUrgency)
+    .map((session, _index, all) => (all.length > 1 ? `${session.agent} ` : "") + activity(session));
+  const cells = [instance.id, cleanLine(instance.role.selector), instance.agent ?? "shell", stateInWords(detailed)];
+  return [...cells, ...tabs, states.join(", ")];
+}
+
+function entry(detailed: Detailed): object {
+  return { ...instanceFields(detailed), sessions: detailed.sessions.map(sessionFields), agents: detailed.agents };
 }
 
 function section(label: string, members: readonly Detailed[]): string {
@@ -63,7 +79,6 @@ function section(label: string, members: readonly Detailed[]): string {
 
 export function listReport(shown: readonly Detailed[], workspace: string | undefined, narrowed: boolean): Report {
   const groups = [...Map.groupBy(shown, ({ instance }) => projectLabel(instance))].sort(([a], [b]) => (a < b ? -1 : 1));
-  const entry = (detailed: Detailed): object => ({ ...instanceFields(detailed), agents: detailed.agents });
   const nothing = narrowed ? "No instance matches." : "No instances. Start one with `jackin load`.";
   return {
     text: groups.map(([label, members]) => section(label, members)).join("\n\n") || nothing,
@@ -76,11 +91,9 @@ export function listReport(shown: readonly Detailed[], workspace: string | undef
 
 export async function instanceReport(host: Host, observed: Observed): Promise<Report> {
   const { instance, state } = observed;
-  const { agentRows, gitContext } = await import("../../operations/status.ts");
-  const [git, agents] =
-    state.kind === "running"
-      ? await Promise.all([gitContext(host, instance), agentRows(host, instance)])
-      : [{ branch: null, pull_request: null }, []];
+  const detailed = detailsOf(host, observed, true);
+  const { sessions, agents = [] } = detailed;
+  const git = state.kind === "running" ? await gitContext(host, instance) : { branch: null, pull_request: null };
   const pull = git.pull_request;
   const facts = columns([
     ["Instance", `${instance.id} (${instance.container})`],
@@ -92,8 +105,14 @@ export async function instanceReport(host: Host, observed: Observed): Promise<Re
     ["CI", pull?.ci_failing_check ? `failing: ${pull.ci_failing_check}` : (pull?.ci_status ?? "—")],
   ]);
   const rows = agents.map((agent) => [agent.codename, agent.agent ?? "shell", agent.status, agent.started_at ?? ""]);
+  const live = sessions.map((session) => [String(session.id), session.label, session.agent ? activity(session) : "—"]);
+  const table = (head: string[], body: string[][]): string[] => (body.length > 0 ? [columns([head, ...body])] : []);
   return {
-    text: rows.length > 0 ? `${facts}\n\n${columns([["CODENAME", "AGENT", "STATUS", "STARTED"], ...rows])}` : facts,
-    fields: { instances: [{ ...instanceFields(observed), ...git, agents }] },
+    text: [
+      facts,
+      ...table(["SESSION", "PROGRAM", "STATE"], live),
+      ...table(["CODENAME", "AGENT", "STATUS", "STARTED"], rows),
+    ].join("\n\n"),
+    fields: { instances: [{ ...entry(detailed), ...git }] },
   };
 }

@@ -11,7 +11,7 @@ import type { Manifest } from "../../instances/manifest.ts";
 import { isLive, type Observed } from "../../instances/state.ts";
 import { endpointOf, type Host } from "../host.ts";
 import { observe, observeAll } from "../observe.ts";
-import { publishedSessions } from "./published.ts";
+import { readPublished } from "./published.ts";
 import { followSessions, type SessionEnd } from "./sessions.ts";
 
 const RETRY_MS = 1000;
@@ -132,7 +132,7 @@ export class Fleet {
     // A daemon can outlive its engine, and then its link is still the truth.
     const link = isLive(state) || state.kind === "unavailable" ? before?.link : undefined;
     const written = (): readonly SessionStatus[] | undefined =>
-      before && isLive(before.state) ? before.sessions : publishedSessions(this.host, id);
+      before && isLive(before.state) ? before.sessions : readPublished(this.host, id)?.sessions;
     const sessions = link ? before?.sessions : isLive(state) ? written() : undefined;
     this.#set(id, { instance, state, link, sessions: sessions ?? [] });
   }

@@ -1,7 +1,7 @@
 import { type Cancel, type Clock, systemClock } from "../../../shared/clock.ts";
 import { tryLock } from "../../../shared/lock.ts";
 import { ListSessions } from "../../../shared/protocol/messages/sessions.ts";
-import type { SessionStatus } from "../../../shared/protocol/messages/status.ts";
+import { headline } from "../../../shared/status-words.ts";
 import { cleanLine } from "../../../shared/text.ts";
 import { type Desktop, findTool, startTool, thisDesktop } from "../../affordances/desktop.ts";
 import type { Host } from "../host.ts";
@@ -15,11 +15,6 @@ export interface Notice {
   body: string;
 }
 
-function bodyOf({ label, state, outcome, message }: SessionStatus): string {
-  const what = state === "blocked" ? "needs you" : outcome === "failed" ? "failed" : "is done";
-  return cleanLine(`${label} ${what}${message ? `: ${message}` : ""}`, 200);
-}
-
 /** What the operator should hear of a change: an agent that has just become blocked or done. */
 export function noticeOf({ member, before }: FleetChange): Notice | undefined {
   if (!member || !before?.link) return undefined;
@@ -29,7 +24,10 @@ export function noticeOf({ member, before }: FleetChange): Notice | undefined {
   );
   if (!session) return undefined;
   const { workspace, directory, id } = member.instance;
-  return { title: cleanLine(`${workspace ?? directory.split("/").at(-1)} (${id})`, 80), body: bodyOf(session) };
+  return {
+    title: cleanLine(`${workspace ?? directory.split("/").at(-1)} (${id})`, 80),
+    body: cleanLine(`${session.label}: ${headline(session)}`, 200),
+  };
 }
 
 /** The command that shows a notice, with its text only ever as arguments. Nothing if this desktop has no such tool. */

@@ -46,3 +46,8 @@ export async function followSessions(
 export function byUrgency(a: SessionStatus, b: SessionStatus): number {
   return STATES.indexOf(a.state) - STATES.indexOf(b.state) || a.since - b.since;
 }
+
+/** A session as every `--format json` gives it. */
+export function sessionFields({ id, label, agent, state, since, outcome, message }: SessionStatus): object {
+  return { session: id, label, agent, state, since: new Date(since).toJSON(), outcome, message };
+}

@@ -21,7 +21,7 @@ export function loadCommand({ role, workspace, directory, agent, options }: Mani
 
 /** For an instance that ended in any way but cleanly. */
 export function stoppedError(instance: Manifest, ending: Ending, detail?: string): JackinError {
-  const recover = `Use \`${loadCommand(instance)}\` to recover it with its conversation.`;
+  const recover = `Use \`${loadCommand(instance)}\` to recover it with its conversation, or \`jackin resume ${instance.id}\` to do so in the background.`;
   return new JackinError("instance-stopped", `Instance ${instance.id} ${describeEnding(ending)}.`, {
     detail,
     fix: [preventEnding(ending), recover].filter(Boolean).join("\n"),

@@ -45,9 +45,9 @@ async function onTerminal(exec: Exec, tty: Tty): Promise<number> {
   }
 }
 
-/** Gives this process's streams to a shell in the instance, outside its multiplexer. Resolves to the shell's status. */
-export async function runShell({ engine }: Host, { container }: Manifest): Promise<number> {
+/** Gives this process's streams to a command in the instance, by default a shell. Resolves to its status. */
+export async function runShell({ engine }: Host, { container }: Manifest, command: string[] = []): Promise<number> {
   const tty = standardTty();
-  const exec = await engine.exec(container, { command: capsuleCommand("enter"), tty: tty?.size() });
+  const exec = await engine.exec(container, { command: capsuleCommand("enter", "--", ...command), tty: tty?.size() });
   return tty ? onTerminal(exec, tty) : finish(exec);
 }

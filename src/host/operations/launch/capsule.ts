@@ -38,9 +38,15 @@ export function writeLaunchConfig({ plan, manner, instance, folders, info, profi
     agents: plan.role.manifest.agents,
     models: roleModels(plan.role.manifest),
     authModes: Object.fromEntries(Object.entries(plan.settings.agents).map(([agent, { mode }]) => [agent, mode])),
-    firstTab: plan.agent
-      ? ({ kind: "agent", agent: plan.agent, resume: resuming || manner.continue ? "last" : undefined } as const)
-      : ({ kind: "shell" } as const),
+    firstTab:
+      plan.agent && !manner.headless
+        ? ({
+            kind: "agent",
+            agent: plan.agent,
+            prompt: manner.prompt,
+            resume: resuming || manner.continue ? "last" : undefined,
+          } as const)
+        : ({ kind: "shell" } as const),
     start: manner.detached ? ("now" as const) : ("attach" as const),
     diagnostics: log && { runId: log.id, path: log.path },
     dirtyExit: plan.settings.dirtyExitPolicy,

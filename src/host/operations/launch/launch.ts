@@ -11,6 +11,10 @@ import type { Plan } from "./plan.ts";
 export interface Manner {
   /** No terminal will attach, so the first tab starts at once. */
   detached: boolean;
+  /** The agent's first task. */
+  prompt?: string | undefined;
+  /** The caller runs the agent itself, so the first tab is a shell. */
+  headless?: boolean;
   rebuild?: boolean;
   /** Even a new instance goes on with the project's last conversation. */
   continue?: boolean;

@@ -13,6 +13,7 @@ import { siteOf } from "../host.ts";
 import { identityStep } from "./identity.ts";
 import { networkName, type Step } from "./launch.ts";
 import { pullRepositories } from "./pull.ts";
+import { needsCredential } from "./unattended.ts";
 
 const workspaceStep: Step = {
   name: "workspace",
@@ -60,7 +61,8 @@ const networkStep: Step = {
 const credentialsStep: Step = {
   name: "credentials",
   needs: [networkStep],
-  async run({ host, plan, instance, folders, profile, env }, stage) {
+  async run(launch, stage) {
+    const { host, plan, instance, folders, profile, env } = launch;
     const { agents: auth, github, grants } = plan.settings;
     const gateway = new InstanceGateway(host, instance, grants, env);
     const request = {
@@ -73,7 +75,7 @@ const credentialsStep: Step = {
       env,
       guard: gateway.guard,
     };
-    const { additions } = await prepareCredentials(request, stage);
+    const { additions } = await prepareCredentials({ ...request, unattended: needsCredential(launch) }, stage);
     return mergeAdditions(additions, await gateway.start(profile.network, stage));
   },
 };
