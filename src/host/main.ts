@@ -1,4 +1,6 @@
 import { runProgram } from "../shared/cli/run.ts";
 import { jackin } from "./commands/index.ts";
 
-process.exit(await runProgram(jackin, process.argv.slice(2)));
+const words = process.argv.slice(2);
+if (words.length === 0 && (await import("./terminal/size.ts")).fitsConsole()) words.push("console");
+process.exit(await runProgram(jackin, words));

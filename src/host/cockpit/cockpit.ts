@@ -8,14 +8,16 @@ import type { LaunchLog } from "./launch-log.ts";
 import { showDebugInfo, showFailure } from "./popups.ts";
 import type { Progress } from "./progress.ts";
 
-async function reportFailure(screen: HostScreen, log: LaunchLog, thrown: unknown): Promise<void> {
+/** Gives what to throw. */
+async function reportFailure(screen: HostScreen, log: LaunchLog, thrown: unknown): Promise<unknown> {
   const error = log.explain(thrown);
   // A mistake in the command itself needs no popup: the shell shows it.
-  if (log.stageOf(thrown) === undefined || error.exit !== EXIT.failure) return;
+  if (log.stageOf(thrown) === undefined || error.exit !== EXIT.failure) return thrown;
   const stages = log.stages.map(({ name, state }) => ({ kind: "stage", summary: `${name}: ${state}` }));
   const artifacts = saveFailure(error, stages, log.output);
   for (const { label, path } of artifacts) note(`${label}: ${path}`);
   await showFailure(screen, error, artifacts);
+  return error;
 }
 
 /** Shows `work` on the whole terminal, and its failure until the operator dismisses it. */
@@ -34,8 +36,7 @@ export function runCockpit<T>(
       return await work(options.log);
     } catch (thrown) {
       clearInterval(spinning);
-      await reportFailure(screen, options.log, thrown);
-      throw thrown;
+      throw await reportFailure(screen, options.log, thrown);
     } finally {
       clearInterval(spinning);
       screen.view = beneath;

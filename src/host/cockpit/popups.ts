@@ -72,7 +72,15 @@ export function showDebugInfo(screen: HostScreen, log: RunLog): Promise<void> {
   return showWithArtifacts(screen, { title: "Debug info" }, rows, [file], { reveal: ["R", "r", "O", "o"] });
 }
 
+const shown = new WeakSet<JackinError>();
+
+/** Whether the operator has had this failure in a popup. */
+export function wasShown(error: JackinError): boolean {
+  return shown.has(error);
+}
+
 export function showFailure(screen: HostScreen, error: JackinError, artifacts: Artifact[]): Promise<void> {
+  shown.add(error);
   const detail = error.detail?.trimEnd().split("\n").slice(-DETAIL_LINES).join("\n");
   const paragraphs = [
     [error.message, "strong"],

@@ -1,35 +1,20 @@
 import { isatty } from "node:tty";
 import { defineCommand, formatFlag } from "../../shared/cli/command.ts";
 import { note, paint, print, printJson, warn, writeAll } from "../../shared/cli/output.ts";
-import { cleanLine, cleanText, columns } from "../../shared/text.ts";
+import { cleanLine, columns } from "../../shared/text.ts";
 import { describeChanges, type MountDiff } from "../isolation/merge/diff.ts";
+import { patchLines } from "../isolation/merge/patch-text.ts";
 import { openHost } from "../operations/host.ts";
 import { selectOne } from "../operations/select.ts";
 import { diffInstance } from "../operations/work.ts";
 import { selectorArgument } from "./instance/removal.ts";
 
-const STYLES = [
-  [/^(?:diff |index |--- |\+\+\+ )/, "bold"],
-  [/^@@/, "cyan"],
-  [/^\+/, "green"],
-  [/^-/, "red"],
-] as const;
+const STYLES = { file: "bold", hunk: "cyan", added: "green", deleted: "red" } as const;
 
-/** Controls are shown, not dropped: a reviewer should see that a file holds them. */
 function forTerminal(patch: Buffer): string {
-  const visible = patch
-    .toString()
-    .replace(/^GIT binary patch\n(?:(?!diff ).*\n)*/gm, "Binary files differ\n")
-    .replace(/\r$/gm, "")
-    .replace(
-      /[^\P{Cc}\n\t]|\p{Bidi_Control}/gu,
-      (control) => `<U+${control.charCodeAt(0).toString(16).padStart(4, "0")}>`,
-    );
-  const coloured = (line: string): string => {
-    const style = STYLES.find(([pattern]) => pattern.test(line))?.[1];
-    return style ? paint(style, line) : line;
-  };
-  return cleanText(visible).split("\n").map(coloured).join("\n");
+  return patchLines(patch)
+    .map(({ text, kind }) => (kind === "context" ? text : paint(STYLES[kind], text)))
+    .join("\n");
 }
 
 function printStat({ files }: MountDiff): void {

@@ -10,6 +10,7 @@ export const jackin: Program = {
   examples: ["jackin load", "jackin hardline"],
   onDebug: async () => (await import("../diagnostics/run-log.ts")).startDebugging(),
   commands: {
+    console: { summary: "See and steer all instances; also `jackin` alone", load: () => import("./console.ts") },
     load: { summary: "Start an agent in a container, or recover a dead one", load: () => import("./load.ts") },
     hardline: { summary: "Return to a running instance", load: () => import("./hardline.ts") },
     status: { summary: "List instances", aliases: ["ps"], load: () => import("./status.ts") },

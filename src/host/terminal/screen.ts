@@ -12,9 +12,12 @@ import { drawHints, type Hint } from "../../shared/compositor/widgets/hints.ts";
 import { JackinError } from "../../shared/errors.ts";
 import type { InputEvent } from "../../shared/input/events.ts";
 import { readInput } from "../../shared/input/reader.ts";
+import { Signal } from "../../shared/signal.ts";
 
 /** What a HostScreen shows while no dialog is open. */
 export interface View {
+  /** It stays in sight behind a dialog, faded. */
+  readonly backdrop?: boolean;
   /** `area` is all but the last row, which holds the hints; the view may add to that row's right end. */
   draw(grid: Grid, area: Rect, theme: Theme): Point | undefined;
   hints(): Hint[];
@@ -30,6 +33,8 @@ let current: HostScreen | undefined;
 /** The whole terminal, drawn by the host: one view with dialogs over it. Messages are held until it closes. */
 export class HostScreen {
   readonly dialogs = new DialogStack();
+  /** Fires as `stopped` becomes true. */
+  readonly stopping = new Signal();
   view: View | undefined;
   readonly #closing = new AbortController();
   readonly #answered = Promise.withResolvers<void>();
@@ -75,6 +80,10 @@ export class HostScreen {
     const dialog = this.dialogs.top;
     grid.clear();
     grid.fill({ x: 0, y: area.rows, cols, rows: 1 }, this.#theme.panel.text);
+    if (dialog && this.view?.backdrop) {
+      this.view.draw(grid, area, this.#theme);
+      grid.restyle(area, this.#theme.page.line);
+    }
     const cursor = dialog
       ? this.dialogs.draw(grid, area, this.#theme)?.cursor
       : this.view?.draw(grid, area, this.#theme);
@@ -112,6 +121,7 @@ export class HostScreen {
     this.#stopped = true;
     this.#answered.resolve();
     this.dialogs.dismissAll();
+    this.stopping.emit();
   };
 
   readonly #handlers: [string, () => void][] = [

@@ -50,13 +50,25 @@ function message(line: string): void {
   else writeAll(2, `${line}\n`);
 }
 
+let diverted: ((text: string, warning: boolean) => void) | undefined;
+
+/** Gives notes and warnings to `sink` in place of stderr, until the returned function is called. */
+export function divertMessages(sink: NonNullable<typeof diverted>): () => void {
+  diverted = sink;
+  return () => {
+    diverted = undefined;
+  };
+}
+
 /** Progress and remarks, on stderr. */
 export function note(text: string): void {
-  message(cleanText(redact(text)));
+  if (diverted) diverted(cleanText(redact(text)), false);
+  else message(cleanText(redact(text)));
 }
 
 export function warn(text: string): void {
-  message(`${paint("yellow", "warning:", 2)} ${cleanText(redact(text))}`);
+  if (diverted) diverted(cleanText(redact(text)), true);
+  else message(`${paint("yellow", "warning:", 2)} ${cleanText(redact(text))}`);
 }
 
 export function paint(style: keyof typeof STYLES, text: string, fd: 1 | 2 = 1): string {

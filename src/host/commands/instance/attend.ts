@@ -28,7 +28,7 @@ export async function attend(
   host: Host,
   instance: Manifest,
   link: Link,
-  options: Pick<AttachOptions, "name" | "open">,
+  options: Pick<AttachOptions, "name" | "open" | "focus">,
 ): Promise<number> {
   const { hostAttach, ...keys } = await settingsOf(host);
   const title = instance.workspace ?? basename(instance.directory);

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { cleanLine } from "../../text.ts";
-import { defineCall } from "../define.ts";
+import { defineCall, defineEvent } from "../define.ts";
 
 const Line = v.pipe(
   v.string(),
@@ -40,3 +40,15 @@ export type GitContext = v.InferOutput<typeof GitContext>;
 
 /** The workdir's branch and pull request. With `wait`, the answer waits for `gh` where the cache is stale. */
 export const ReadGitContext = defineCall("git.context", v.object({ wait: v.boolean() }), GitContext);
+
+const Count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+const ChangedLines = v.object({ added: Count, deleted: Count });
+export type ChangedLines = v.InferOutput<typeof ChangedLines>;
+
+/** The two events below follow on this connection: first with what is known now, then at each change. */
+export const WatchGit = defineCall("git.watch", v.object({}), v.object({}));
+
+export const GitChanged = defineEvent("git.changed", GitContext);
+
+/** The instance's work so far, uncommitted and untracked files included. Null where there is no repository. */
+export const LinesChanged = defineEvent("git.lines", v.nullable(ChangedLines));
