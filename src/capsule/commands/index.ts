@@ -19,7 +19,14 @@ export const capsule: Program = {
         kill: { summary: "End a session", load: () => import("./session/kill.ts") },
       },
     },
-    status: { summary: "List the sessions", load: () => import("./status.ts") },
+    status: {
+      summary: "List the sessions and their states",
+      load: () => import("./status.ts"),
+      commands: {
+        explain: { summary: "Show the evidence for a session's state", load: () => import("./session/explain.ts") },
+      },
+    },
+    "report-event": { summary: "Report this pane's state", load: () => import("./report-event.ts") },
     snapshot: { summary: "Print tabs and panes as JSON", load: () => import("./snapshot.ts") },
     agents: { summary: "List the tabs' codenames", load: () => import("./agents.ts") },
     "token-usage": { summary: "Print token totals as JSON", load: () => import("./usage/tokens.ts") },

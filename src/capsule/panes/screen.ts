@@ -13,7 +13,7 @@ import { Model, type Row } from "./xterm/model.ts";
 const SYNC_TIMEOUT_MS = 1000;
 
 /** What the operator has turned off for panes. */
-export type OptOut = "title" | "hyperlink" | "notify" | "copy";
+export type OptOut = "title" | "hyperlink" | "notify" | "copy" | "status";
 
 export interface ScreenOptions {
   cols: number;
@@ -219,6 +219,7 @@ export class Screen implements PaneScreen {
     on(7, osc.parseDirectory, { emit: (directory) => this.#retitle(this.title, directory) });
     on(9, osc.parseProgress, this.reported);
     on(133, osc.parsePromptMark, this.reported);
+    if (optOuts.has("status")) return;
     on(7501, osc.parseState, this.reported);
     // Claude Code reports its state only to a terminal that echoes this probe.
     on(7501, (data) => (data === "?" ? `\x1b]7501;?${feeder.terminator}` : undefined), this.replied);

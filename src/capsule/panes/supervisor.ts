@@ -20,6 +20,7 @@ const OPT_OUTS: Record<OptOut, string> = {
   hyperlink: "JACKIN_OSC_HYPERLINK",
   notify: "JACKIN_OSC_NOTIFY",
   copy: "JACKIN_OSC52",
+  status: "JACKIN_OSC_STATUS",
 };
 
 /** A LaunchConfig fits. */

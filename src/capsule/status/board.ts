@@ -23,7 +23,6 @@ export class Board implements Status {
     sessions: Pick<Sessions, "spawned" | "list">,
     private readonly ui: Pick<Parts, "desk" | "alerts">,
     private readonly clock: Clock,
-    private readonly takesReports: boolean = true,
   ) {
     sessions.spawned.on((pane) => this.#publish(pane));
     ui.desk.changed.on(() => {
@@ -46,7 +45,7 @@ export class Board implements Status {
 
   #entry(pane: Pane): Entry {
     return this.#entries.getOrInsertComputed(pane, () => ({
-      tracker: new Tracker(pane, this.clock, this.takesReports, () => this.#publish(pane)),
+      tracker: new Tracker(pane, this.clock, () => this.#publish(pane)),
       seenTurns: 0,
     }));
   }

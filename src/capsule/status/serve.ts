@@ -48,7 +48,7 @@ function push(link: Link, status: Status, sessions: Sessions): void {
 
 /** Starts following every pane's state, shows it, and answers the calls about it. */
 export function serveStatus({ clients, sessions, ui, clock }: StatusOptions): Status {
-  const board = new Board(sessions, ui, clock, process.env.JACKIN_STATUS?.trim().toLowerCase() !== "screen");
+  const board = new Board(sessions, ui, clock);
   showStatus(ui, board);
   clients.connected.on(({ link, role }) => {
     let watching = false;

@@ -38,8 +38,6 @@ export class Tracker {
   constructor(
     readonly pane: Pane,
     private readonly clock: Clock,
-    /** With false, only the screen counts. */
-    private readonly takesReports: boolean,
     private readonly looked: () => void,
   ) {
     const name = agentNamed(pane.agent);
@@ -66,7 +64,6 @@ export class Tracker {
       this.#findAgent();
       this.conversation = from.conversation;
     }
-    if (!this.takesReports) return;
     const job = this.pane.foreground()?.pid;
     // Typed at a prompt, the reporter is a job of its own, and speaks for the shell.
     const owner = job === undefined || job === from.sender || this.pane.agent ? this.pane.pid : job;
