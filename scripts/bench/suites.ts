@@ -8,5 +8,6 @@ export const SUITES: Record<string, () => Promise<{ default: Suite }>> = {
   launch: () => import("./launch.ts"),
   transfers: () => import("./transfers.ts"),
   startup: () => import("./startup.ts"),
+  gateway: () => import("./gateway.ts"),
   isolate: () => import("./isolate.ts"),
 };
