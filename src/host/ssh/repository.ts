@@ -1,0 +1,30 @@
+import { run } from "../../shared/process.ts";
+import { parseConfig } from "../isolation/review/config-file.ts";
+import { readUntrusted } from "../untrusted/files.ts";
+
+/** By key, as `git config --list` spells it. */
+export type GitSettings = ReadonlyMap<string, string>;
+
+const MAX_CONFIG = 1024 * 1024;
+
+/** Read as text, since an agent can write it. Nothing outside a repository. */
+export function repositorySettings(directory: string): GitSettings | undefined {
+  const text = readUntrusted(directory, ".git/config", MAX_CONFIG);
+  return text === undefined ? undefined : new Map(parseConfig(text)?.map(({ key, value }) => [key, value]));
+}
+
+/** The operator's own file, with the `includeIf` rules that hold in this folder. */
+export async function globalSettings(directory: string): Promise<GitSettings> {
+  const argv = ["git", "config", "--global", "--includes", "--null", "--get-regexp", "^(user|gpg|commit|tag)\\."];
+  const result = await run(argv, { cwd: directory, timeoutMs: 3000 }).catch(() => undefined);
+  const entries = result?.stdout.matchAll(/([^\n\0]+)(?:\n([^\0]*))?\0/g) ?? [];
+  return new Map([...entries].map(([, key = "", value = "true"]) => [key, value]));
+}
+
+/** The remote that `git push` goes to, short of a branch's own choice. */
+export function pushRemote(settings: GitSettings): { name: string; url: string } | undefined {
+  const names = [...settings.keys()].flatMap((key) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []);
+  const name = [settings.get("remote.pushdefault"), "origin", names[0]].find((each) => each && names.includes(each));
+  const url = settings.get(`remote.${name}.pushurl`) ?? settings.get(`remote.${name}.url`);
+  return name && url ? { name, url } : undefined;
+}
