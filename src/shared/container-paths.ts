@@ -14,8 +14,11 @@ export const CONTAINER = {
   run: "/jackin/run",
   /** Takes status reports and read-only queries. */
   agentSocket: "/jackin/run/agent.sock",
+  sshAgent: "/jackin/run/ssh-agent.sock",
   /** Agent-writable and kept with the instance. */
   state: "/jackin/state",
+  /** `$BROWSER`, which only offers a link to the operator. */
+  browser: "/jackin/state/bin/jackin-browser",
   /** Read-only, written by the host. */
   config: "/jackin/config",
   launchConfig: "/jackin/config/launch.json",

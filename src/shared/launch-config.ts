@@ -20,6 +20,9 @@ const schema = v.object({
   gid: Id,
   /** Whether panes may become root. */
   sudo: v.optional(v.boolean(), false),
+  /** The ports on which the host answers, and whether its SSH agent does. */
+  hostPorts: v.optional(v.array(Id), []),
+  sshAgent: v.optional(v.boolean(), false),
   /** The version of the jackin that launched it. */
   hostVersion: v.optional(v.string()),
   /** The agents that a tab may run; empty allows all. */

@@ -39,6 +39,7 @@ export const capsule: Program = {
       summary: "Relay the operator socket over stdin and stdout",
       load: () => import("./attach-proxy.ts"),
     },
+    "offer-link": { summary: "Offer a link to the operator", load: () => import("./offer-link.ts") },
     enter: { summary: "Run a shell or command as the operator", hidden: true, load: () => import("./enter.ts") },
     headless: { summary: "Have an agent answer one prompt", hidden: true, load: () => import("./headless.ts") },
     prepare: { summary: "Set up an agent that is about to start", hidden: true, load: () => import("./prepare.ts") },

@@ -6,6 +6,7 @@ import type { LaunchConfig } from "../../shared/launch-config.ts";
 import { serveGit } from "../git/serve.ts";
 import { serveNetwork } from "../network/serve.ts";
 import { createSessions } from "../panes/supervisor.ts";
+import { servePorts } from "../ports/serve.ts";
 import { servePreviews } from "../preview/serve.ts";
 import { keepLayout } from "../restore/keep.ts";
 import { readSaved, restoreLayout } from "../restore/restore.ts";
@@ -67,6 +68,7 @@ export function startSubsystems({ config, places, clock, onEnding }: StartOption
   serveScreen({ clients, sessions, ui, openTab });
   serveSessions({ clients, sessions, ui, status, openTab, clock });
   serveNetwork(ui);
+  servePorts({ clients, ui, clock, config });
   servePreviews({ clients, sessions, clock });
   serveGit({ clients, sessions, ui, clock, workdir: config.workdir });
   const discardImages = serveHostActions({

@@ -1,6 +1,7 @@
 import type { Clock } from "../../shared/clock.ts";
 import type { DialogStack } from "../../shared/compositor/widgets/dialog-stack.ts";
 import type { InfoRow } from "../../shared/compositor/widgets/info.ts";
+import type { ListItem } from "../../shared/compositor/widgets/list.ts";
 import type { Chord } from "../../shared/input/keys.ts";
 import type { Signal } from "../../shared/signal.ts";
 import type { Desk } from "../layout/desk.ts";
@@ -66,6 +67,8 @@ export interface Parts {
   readonly alerts: Alerts;
   /** In the palette's order. */
   readonly actions: readonly Action[];
+  /** Each gives entries for things that come and go, such as servers. They follow the actions in the palette. */
+  readonly paletteEntries: (() => ListItem[])[];
   readonly segments: ReadonlyMap<string, Segment>;
   /** Each gives the mark, if any, for a tab with these panes. Call `display.invalidate()` when an answer changes. */
   readonly tabMarks: ((panes: readonly Pane[]) => Mark | undefined)[];

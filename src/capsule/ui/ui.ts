@@ -47,6 +47,7 @@ export class Ui implements Parts {
   readonly modes = new Modes(() => this.display.invalidate());
   readonly actions: Action[] = [...BUILT_IN_ACTIONS];
   readonly segments = new Map<string, Segment>();
+  readonly paletteEntries: Parts["paletteEntries"] = [];
   readonly tabMarks: Parts["tabMarks"] = [];
   readonly modifiedClicks: Parts["modifiedClicks"] = [];
   readonly infoRows: Parts["infoRows"] = [];

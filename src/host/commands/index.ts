@@ -22,6 +22,7 @@ export const jackin: Program = {
     exec: { summary: "Run a command in an instance", load: () => import("./scripting/exec.ts") },
     events: { summary: "Print changes of state as JSON lines", load: () => import("./scripting/events.ts") },
     resume: { summary: "Bring instances back after a reboot or crash", load: () => import("./scripting/resume.ts") },
+    forward: { summary: "Reach an instance's server from this machine", load: () => import("./forward.ts") },
     diff: { summary: "Show an isolated instance's work", load: () => import("./diff.ts") },
     merge: { summary: "Bring an isolated instance's work into your repository", load: () => import("./merge.ts") },
     eject: { summary: "Remove an instance's container, and keep its state", load: () => import("./eject.ts") },
@@ -33,6 +34,7 @@ export const jackin: Program = {
     config,
     role,
     doctor: { summary: "Check that this machine is ready", load: () => import("./doctor.ts") },
+    relay: { summary: "Serve an instance's host ports and SSH agent", hidden: true, load: () => import("./relay.ts") },
     "keep-awake": {
       summary: "Keep a Mac awake for its instances",
       hidden: true,

@@ -34,6 +34,7 @@ const GrantsSchema = section({
   network: v.optional(choice(["none", "allowlist", "open"])),
   dind,
   sudo: v.optional(flag),
+  ssh_agent: v.optional(flag),
   system_writes: v.optional(flag),
   memory: v.optional(bytes),
   memory_reservation: v.optional(bytes),

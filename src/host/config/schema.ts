@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { AGENT_NAMES, type AgentName } from "../../shared/agents/registry.ts";
 import { parseKey } from "../../shared/input/keys.ts";
 import { isWithin } from "../../shared/work/paths.ts";
+import { PAIR_RULE, readPair } from "../ports/pairs.ts";
 import { dockerEntries } from "./docker.ts";
 import { EnvMapSchema } from "./env-schema.ts";
 import {
@@ -89,6 +90,12 @@ const keyBinding = v.optional(
   ),
 );
 
+const portPair = v.pipe(
+  v.unknown(),
+  v.transform((typed) => (typeof typed === "number" ? String(typed) : typed)),
+  parsed(readPair, `must be ${PAIR_RULE}`),
+);
+
 const mountEntries = {
   src: hostPath,
   dst: v.pipe(
@@ -139,6 +146,7 @@ const WorkspaceSchema = table({
   keep_awake: section({ enabled: v.optional(flag, false) }),
   /** Ignored files to copy into isolated checkouts, relative to each repository's root. */
   copy_ignored: list(relativePath),
+  host_ports: list(portPair),
   docker: section(dockerEntries),
   runtime: section({ backend }),
   roles: map(SelectorSchema, table(layerEntries)),

@@ -1,4 +1,5 @@
 import type { AgentName } from "../../shared/agents/registry.ts";
+import type { PortPair } from "../../shared/protocol/messages/ports.ts";
 import type { Grants, Profile } from "./docker.ts";
 import type { EnvMap } from "./env-schema.ts";
 import { fold } from "./fields.ts";
@@ -26,6 +27,7 @@ export interface Settings {
   globalMounts: Mount[];
   /** Ignored files to copy into isolated checkouts, relative to each repository's root. */
   copyIgnored: string[];
+  hostPorts: PortPair[];
   tools: {
     packages: string[];
     setup: string | undefined;
@@ -98,6 +100,7 @@ export function effectiveSettings({ config, workspace, role, profile }: Layers):
     dirtyExitPolicy: workspace?.dirty_exit_policy ?? config.dirty_exit_policy ?? "ask",
     globalMounts: globalMountsFor(config, role),
     copyIgnored: workspace?.copy_ignored ?? [],
+    hostPorts: workspace?.host_ports ?? [],
     tools: {
       packages: [...new Set([...config.tools.packages, ...(workspace?.tools.packages ?? [])])].sort(),
       setup: workspace?.tools.setup ?? config.tools.setup,

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { PortPair } from "../../shared/protocol/messages/ports.ts";
 import { INSTANCE_ID } from "./names.ts";
 
 const Text = v.string();
@@ -62,6 +63,8 @@ const ManifestSchema = v.object({
     profile: OptionalText,
     docker: v.boolean(),
     isolate: v.boolean(),
+    hostPorts: v.optional(v.array(PortPair)),
+    sshAgent: v.optional(v.boolean()),
   }),
   /** All the operator's mounts in effect: global, the workspace's and `--mount`. */
   mounts: v.array(Mount),

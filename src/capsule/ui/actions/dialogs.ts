@@ -22,7 +22,7 @@ export const GESTURES: readonly (readonly [gesture: string, effect: string])[] =
 
 export function openPalette(ui: Parts): void {
   const prefix = ui.display.client?.keys.prefix;
-  const items = ui.actions
+  const actions = ui.actions
     .filter((action) => action.listed?.(ui) ?? true)
     .map((action) => ({
       label: action.label?.(ui) ?? action.title,
@@ -30,6 +30,7 @@ export function openPalette(ui: Parts): void {
       keywords: action.keywords,
       run: () => ui.run(action.id),
     }));
+  const items = [...actions, ...ui.paletteEntries.flatMap((entries) => entries())];
   const shortcuts = ui.actions
     .filter((action) => !action.prefixOnly)
     .flatMap((action) => chordsOf(action).map((key) => ({ key: inPalette(key), run: () => ui.run(action.id, key) })));

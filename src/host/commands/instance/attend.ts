@@ -11,6 +11,8 @@ import { type AttachSettings, attachSettings } from "../../config/settings.ts";
 import type { Manifest } from "../../instances/manifest.ts";
 import { serveNetworkGrants } from "../../network/serve.ts";
 import type { Host } from "../../operations/host.ts";
+import { serveForwards } from "../../ports/attached.ts";
+import { readGrants } from "../../ports/grants.ts";
 import { isInteractive } from "../../terminal/prompts.ts";
 
 /** A slip in config.toml must not stand between the operator and a running agent. */
@@ -34,8 +36,11 @@ export async function attend(
   const title = instance.workspace ?? basename(instance.directory);
   const writable = instance.mounts.filter(({ readonly }) => !readonly).map(({ src }) => src);
   const bridge = { container: instance.container, writable, paths: host.paths, hostActions: hostAttach ?? false };
-  const extend: AttachOptions["extend"] = (session) =>
-    serveNetworkGrants(installBridge(session, bridge), host, instance);
+  const extend: AttachOptions["extend"] = (session) => {
+    const installed = installBridge(session, bridge);
+    serveNetworkGrants(installed, host, instance);
+    if (bridge.hostActions) serveForwards(installed, () => readGrants(host.store.folders(instance.id)).ports);
+  };
   const release = holdMessages();
   const outcome = await attach(link, { ...options, ...keys, title, hostActions: bridge.hostActions, extend }).finally(
     release,

@@ -9,6 +9,7 @@ import type { Host } from "../../operations/host.ts";
 import type { Manner } from "../../operations/launch/launch.ts";
 import type { LoadRequest } from "../../operations/launch/load.ts";
 import { resolveTarget } from "../../operations/launch/project.ts";
+import { parsePair } from "../../ports/pairs.ts";
 
 export const launchArguments = {
   role: { help: "name, namespace/name or, before a TARGET, a role's folder (default: agent-smith)" },
@@ -24,6 +25,8 @@ export const launchFlags = {
   carry: { help: "Copy uncommitted edits into isolated mounts, unasked" },
   force: { help: "Leave uncommitted edits out of isolated mounts, unasked" },
   docker: { help: "Add a rootless Docker engine beside it" },
+  "host-port": { value: "PORT[:HOST_PORT]", repeat: true, help: "Make this machine's port answer on localhost inside" },
+  "ssh-agent": { help: "Let it push and sign with your SSH agent's keys" },
   "docker-profile": { choices: PROFILES, help: "How tightly the container is confined" },
   rebuild: { help: "Fetch the role, rebuild its image and update the agent" },
   "role-branch": { value: "BRANCH", help: "Use this branch of the role" },
@@ -49,6 +52,8 @@ export async function loadRequest(
     options: {
       mounts: flags.mount.map((spec) => parseMountSpec(spec, place)),
       profile: flags["docker-profile"] ?? null,
+      hostPorts: flags["host-port"].map(parsePair),
+      sshAgent: flags["ssh-agent"],
       docker,
       isolate,
     },

@@ -19,6 +19,7 @@ import {
 } from "../../config/mounts.ts";
 import { parseRoleSelector } from "../../config/selector.ts";
 import type { MountChanges } from "../../config/workspace-edits.ts";
+import { parsePair, showPair } from "../../ports/pairs.ts";
 import type { Paths } from "../../system/paths.ts";
 import { confirm, isInteractive } from "../../terminal/prompts.ts";
 
@@ -34,6 +35,7 @@ export const settingFlags = {
   "default-role": { value: "ROLE", help: "The role when `load` names none" },
   "default-agent": { value: "AGENT", choices: AGENT_NAMES, help: "The agent when `load` names none" },
   "copy-ignored": { value: "PATH", help: "An ignored file to copy into isolated checkouts", repeat: true },
+  "host-port": { value: "PORT[:HOST_PORT]", help: "A port of this machine that answers inside", repeat: true },
   "keep-awake": { help: "Keep a Mac awake while an instance runs" },
   "git-pull": { help: "Pull the mounted repositories at launch" },
 } as const;
@@ -72,6 +74,10 @@ export function changeList(
   const items = [...new Set([...current, ...add])].filter((item) => !drop.includes(item));
   if (items.length > 0) draft.set([key], items);
   else draft.remove([key]);
+}
+
+export function tidyPorts(typed: string[]): string[] {
+  return typed.map(parsePair).map(showPair);
 }
 
 /** Writes the flags that hold one value. */

@@ -11,6 +11,7 @@ import {
   noteDropped,
   reviewMounts,
   settingFlags,
+  tidyPorts,
   writeSettings,
 } from "./common.ts";
 
@@ -42,6 +43,7 @@ export default defineCommand({
         flags["allowed-role"].map((role) => parseRoleSelector(role, place)),
       );
       changeList(draft, "copy_ignored", [], flags["copy-ignored"]);
+      changeList(draft, "host_ports", [], tidyPorts(flags["host-port"]));
       writeMounts(draft, [], kept);
     });
     noteDropped(redundant);

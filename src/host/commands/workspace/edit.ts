@@ -6,6 +6,7 @@ import { loadWorkspace, type Workspace } from "../../config/load.ts";
 import { parseSource, redundantMounts } from "../../config/mounts.ts";
 import { parseRoleSelector } from "../../config/selector.ts";
 import { changeMounts, displacedMounts, writeMounts } from "../../config/workspace-edits.ts";
+import { showPair } from "../../ports/pairs.ts";
 import { openConfig } from "../config/common.ts";
 import {
   assertSameMounts,
@@ -16,6 +17,7 @@ import {
   noteDropped,
   reviewMounts,
   settingFlags,
+  tidyPorts,
   writeSettings,
   yesFlag,
 } from "./common.ts";
@@ -36,6 +38,7 @@ export default defineCommand({
     "no-workdir-mount": { help: "Drop the mount whose source and destination are the workdir" },
     "remove-allowed-role": { value: "ROLE", help: "Take a role off the allowed list", repeat: true },
     "remove-copy-ignored": { value: "PATH", help: "Stop copying this ignored file", repeat: true },
+    "remove-host-port": { value: "PORT[:HOST_PORT]", help: "Stop giving it this port", repeat: true },
     "clear-default-role": { help: "Have no default role" },
     "clear-default-agent": { help: "Have no default agent" },
     "no-keep-awake": { help: "Undo --keep-awake" },
@@ -81,6 +84,8 @@ export default defineCommand({
         roles(flags["remove-allowed-role"]),
       );
       changeList(draft, "copy_ignored", current.copy_ignored, flags["copy-ignored"], flags["remove-copy-ignored"]);
+      const ports = current.host_ports.map(showPair);
+      changeList(draft, "host_ports", ports, tidyPorts(flags["host-port"]), tidyPorts(flags["remove-host-port"]));
       if (flags["clear-default-role"]) draft.remove(["default_role"]);
       if (flags["clear-default-agent"]) draft.remove(["default_agent"]);
       if (flags["no-keep-awake"]) draft.remove(["keep_awake", "enabled"]);

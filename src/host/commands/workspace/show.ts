@@ -4,6 +4,7 @@ import { cleanText, columns } from "../../../shared/text.ts";
 import { loadWorkspace } from "../../config/load.ts";
 import type { Mount } from "../../config/mounts.ts";
 import { effectiveSettings, globalMounts, scopesOf } from "../../config/settings.ts";
+import { showPair } from "../../ports/pairs.ts";
 import { DEFAULT_ROLE } from "../../roles/source.ts";
 import { openConfig, printTable } from "../config/common.ts";
 import { nameArgument, summaryJson } from "./common.ts";
@@ -39,6 +40,7 @@ export default defineCommand({
       "Dirty exit": settings.dirtyExitPolicy,
       Env: Object.keys(workspace.env).join(", "),
       "Copy ignored": workspace.copy_ignored.join(", "),
+      "Host ports": workspace.host_ports.map(showPair).join(", "),
       "Git pull": workspace.git_pull_on_entry ? "yes" : undefined,
       "Keep awake": workspace.keep_awake.enabled ? "yes" : undefined,
     };

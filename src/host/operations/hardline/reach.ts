@@ -3,6 +3,7 @@ import type { Link } from "../../../shared/protocol/link.ts";
 import type { ClientRole } from "../../../shared/protocol/messages/hello.ts";
 import { connectWhenReady, tryConnect } from "../../client/connect.ts";
 import type { Manifest } from "../../instances/manifest.ts";
+import { ensureRelay } from "../../ports/grants.ts";
 import { endpointOf, type Host } from "../host.ts";
 import { lastWords, observe } from "../observe.ts";
 import { hardlinePath, type Intent, stoppedError } from "./path.ts";
@@ -23,6 +24,12 @@ export async function whyGone(host: Host, instance: Manifest): Promise<JackinErr
   });
 }
 
+/** Whatever reaches an instance brings back a relay that was killed, as at a logout. */
+function withRelay({ store }: Host, { id }: Manifest, link: Link): Link {
+  ensureRelay(id, store.folders(id));
+  return link;
+}
+
 /** A link to the instance's daemon, or word that its container must be rebuilt first. Any other state is thrown. */
 export async function reach(
   host: Host,
@@ -35,7 +42,7 @@ export async function reach(
     // A daemon that answers proves that its container runs, so the usual case needs no question to the engine.
     const options = { role, timeoutMs: PROMPT_ANSWER_MS, socketOnly: endpoint.transport === "socket" };
     const link = await tryConnect(endpoint, options);
-    if (link) return link;
+    if (link) return withRelay(host, instance, link);
   }
   const state = await observe(host, instance);
   const path = hardlinePath({ instance, state }, intent);
@@ -49,5 +56,5 @@ export async function reach(
 export async function reachRunning(host: Host, instance: Manifest, role: ClientRole): Promise<Link> {
   const link = await connectWhenReady(endpointOf(host, instance), role);
   if (!link) throw await whyGone(host, instance);
-  return link;
+  return withRelay(host, instance, link);
 }

@@ -34,6 +34,8 @@ export function writeLaunchConfig({ plan, manner, instance, folders, info, profi
     mounts: plan.project.mounts.map(({ dst }) => dst),
     ...info.operator,
     sudo: profile.sudo,
+    hostPorts: plan.settings.hostPorts.map(({ port }) => port),
+    sshAgent: plan.settings.grants.ssh_agent,
     hostVersion: VERSION,
     agents: plan.role.manifest.agents,
     models: roleModels(plan.role.manifest),

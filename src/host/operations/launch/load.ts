@@ -78,6 +78,8 @@ async function recover(host: Host, id: string, request: LoadRequest, progress: P
     profile: given.profile ?? saved.profile,
     docker: given.docker || saved.docker,
     isolate: saved.isolate,
+    hostPorts: given.hostPorts?.length ? given.hostPorts : saved.hostPorts,
+    sshAgent: given.sshAgent || saved.sshAgent,
   };
   const project = await savedProject(host, config, instance);
   const started = await revive(host, instance, { config, project, options, manner }, progress);

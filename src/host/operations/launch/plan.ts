@@ -4,6 +4,7 @@ import type { Config } from "../../config/load.ts";
 import { combineMounts, type Mount } from "../../config/mounts.ts";
 import { effectiveSettings, type Settings } from "../../config/settings.ts";
 import type { Manifest } from "../../instances/manifest.ts";
+import { combinePairs } from "../../ports/pairs.ts";
 import type { Role } from "../../roles/role.ts";
 import { mainMount, type Project } from "./project.ts";
 
@@ -26,6 +27,8 @@ export function planLaunch(choices: Omit<Plan, "settings" | "mounts">): Plan {
   const settings = effectiveSettings({ config, workspace: project.workspace, role: role.selector, profile });
   if (options.docker && settings.grants.dind !== "privileged")
     settings.grants = { ...settings.grants, dind: "rootless" };
+  if (options.sshAgent) settings.grants = { ...settings.grants, ssh_agent: true };
+  settings.hostPorts = combinePairs(settings.hostPorts, options.hostPorts ?? []);
   const main = mainMount(project);
   const own = project.mounts.map(
     (mount): Mount =>

@@ -11,6 +11,7 @@ import type { Additions } from "../../engine/additions.ts";
 import { ensureImage } from "../../images/image.ts";
 import type { Manifest } from "../../instances/manifest.ts";
 import { containerName, projectKey } from "../../instances/names.ts";
+import { ensureRelay } from "../../ports/grants.ts";
 import { resolveProfile } from "../../profiles/profile.ts";
 import { answerUnattended, promptRoleEnv } from "../../roles/env-prompts.ts";
 import { ensureTrusted } from "../../roles/trust.ts";
@@ -132,6 +133,7 @@ async function run(launch: Launch, progress: Progress): Promise<Started> {
     await startContainer(launch, spec, stage);
     const link = await awaitDaemon(launch, starting, stage);
     const instance = host.store.save({ ...starting, phase: "started" });
+    ensureRelay(instance.id, folders);
     if (instance.keepAwake) startKeepAwake();
     return { instance, link };
   });

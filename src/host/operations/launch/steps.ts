@@ -12,6 +12,7 @@ import { coverDependencies, prepareTools, wantsDependencyVolumes } from "../../t
 import { siteOf } from "../host.ts";
 import { identityStep } from "./identity.ts";
 import { networkName, type Step } from "./launch.ts";
+import { preparePorts } from "./ports.ts";
 import { pullRepositories } from "./pull.ts";
 import { needsCredential } from "./unattended.ts";
 
@@ -80,6 +81,8 @@ const credentialsStep: Step = {
   },
 };
 
+const portsStep: Step = { name: "ports and SSH", needs: [credentialsStep], run: preparePorts };
+
 const agentStep: Step = {
   name: "agent binaries",
   async run({ host: { paths }, plan, manner, instance, folders, info: { arch } }, stage) {
@@ -130,6 +133,7 @@ export const STEPS: readonly Step[] = [
   networkStep,
   identityStep,
   credentialsStep,
+  portsStep,
   agentStep,
   workspaceStep,
   dependenciesStep,
