@@ -2,9 +2,10 @@ import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { randomBytes } from "node:crypto";
 import { recorded } from "../../support/desktop.ts";
 import { choose } from "../../support/host-session.ts";
-import { inside, json, launchSandbox, loadDetached, shellAnswers } from "../../support/instances.ts";
+import { type Instance, inside, json, launchSandbox, loadDetached, shellAnswers } from "../../support/instances.ts";
 import { forward, freePort, page, relaysOf, untilClosed } from "../../support/ports.ts";
-import { KEY } from "../../support/terminal.ts";
+import type { Sandbox } from "../../support/sandbox.ts";
+import { KEY, type TestTerminal } from "../../support/terminal.ts";
 import { until } from "../../support/wait.ts";
 
 const serve = (text: string) => Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response(text) });
@@ -12,7 +13,10 @@ const serve = (text: string) => Bun.serve({ hostname: "127.0.0.1", port: 0, fetc
 describe.each(["socket", "exec"])("ports over the %s", (transport) => {
   const [four, six, callback] = [freePort(), freePort(), freePort()];
   const [granted, other] = [serve("granted"), serve("other")];
-  let sandbox, instance, terminal, opened;
+  let sandbox: Sandbox;
+  let instance: Instance;
+  let terminal: TestTerminal;
+  let opened: () => string[];
 
   beforeAll(async () => {
     sandbox = await launchSandbox({ env: { JACKIN_HOST_ATTACH: "1", JACKIN_TRANSPORT: transport, BROWSER: "true" } });
