@@ -1,4 +1,4 @@
-import { offerToContainers } from "./engine.ts";
+import { offerToContainers, type PrivateEngine } from "./engine.ts";
 import { MockModel, type Script } from "./mock-model.ts";
 import type { Sandbox } from "./sandbox.ts";
 import { KEY, type TestTerminal } from "./terminal.ts";
@@ -11,9 +11,9 @@ export const MADE_UP_KEY = "sk-made-up-for-the-mock-model-0123456789";
 export const READY = { claude: "bypass permissions on", codex: "YOLO mode", opencode: "ctrl+p commands" } as const;
 
 /** A mock model that containers reach, with its address and the one key that it takes exported in the sandbox. */
-export async function mockModelFor(sandbox: Sandbox, script?: Script): Promise<MockModel> {
+export async function mockModelFor(sandbox: Sandbox, script?: Script, engine?: PrivateEngine): Promise<MockModel> {
   const model = new MockModel({ script, key: MADE_UP_KEY });
-  const offered = await offerToContainers(model.port);
+  const offered = await offerToContainers(model.port, engine);
   sandbox.defer(() => {
     offered[Symbol.dispose]();
     return model[Symbol.asyncDispose]();
