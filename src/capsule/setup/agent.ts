@@ -4,7 +4,7 @@ import type { Variables } from "../../shared/agents/agent.ts";
 import { CREDENTIAL_FORMAT, type Credential, credentialPath } from "../../shared/agents/handoff.ts";
 import { AGENTS, type AgentName } from "../../shared/agents/registry.ts";
 import { messageOf } from "../../shared/errors.ts";
-import { readStored, writeStored } from "../../shared/files.ts";
+import { readStored, readText, writeAtomic, writeStored } from "../../shared/files.ts";
 import { withLock } from "../../shared/lock.ts";
 import { homeFiles } from "./homes.ts";
 import { type Places, readPlan } from "./plan.ts";
@@ -62,6 +62,10 @@ export async function prepareAgent(
       } catch (error) {
         report(`~/${path} is left as it is, so ${agent.title} may ask questions: ${messageOf(error)}`);
       }
+    }
+    for (const [path, text] of Object.entries(setup.files ?? {})) {
+      const file = join(places.home, path);
+      if (readText(file) !== text) writeAtomic(file, text, { durable: false });
     }
     writeStored(record, LENT, { files }, { durable: false });
   });
