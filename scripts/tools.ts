@@ -13,7 +13,6 @@ export const TEST_PACKAGES: readonly string[] = [
   "jq",
   "less",
   "openssh-client",
-  "openssh-server",
   "postgresql",
   "procps",
   "sway",
@@ -70,13 +69,13 @@ export async function ensureDebianPackages(packages: readonly string[]): Promise
 }
 
 /** The path of a program from conda-forge, or of the one on PATH where there is no micromamba. */
-export async function condaProgram(name: string): Promise<string> {
+export async function condaProgram(name: string, from = name): Promise<string> {
   const prefix = `${TOOL_CACHE}/conda/${name}`;
   const path = `${prefix}/bin/${name}`;
   if (!existsSync(path) && Bun.which("micromamba")) {
     note(`Installing ${name} from conda-forge`);
     await oneInstaller(() =>
-      install(["micromamba", "create", "--yes", "--prefix", prefix, "--channel", "conda-forge", name]),
+      install(["micromamba", "create", "--yes", "--prefix", prefix, "--channel", "conda-forge", from]),
     );
   }
   const found = existsSync(path) ? path : Bun.which(name);
