@@ -49,15 +49,17 @@ function answer({ link, role }: Connection, { ledger, quotas, agents, clock }: A
     accounts: agents().map((agent) => quotas.account(agent)),
   });
   const refresh = (): Promise<unknown> => Promise.all(agents().map((agent) => quotas.refresh(agent)));
+  let watching = false;
   let cancelTick: Cancel | undefined;
   const tick = (): void => {
     void refresh();
     cancelTick = clock.after(QUOTA_TICK_MS, tick);
   };
   link.handle(ReadUsage, async ({ quota, watch }) => {
-    if (watch && role !== "agent" && !cancelTick) {
+    if (watch && role !== "agent" && !watching) {
+      watching = true;
       const stops = [ledger, quotas].map(({ changed }) => changed.on(() => link.emit(UsageChanged, report())));
-      tick();
+      if (quota !== "cached") tick();
       link.closed.on(() => {
         for (const stop of [...stops, cancelTick]) stop?.();
       });

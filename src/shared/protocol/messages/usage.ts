@@ -70,7 +70,7 @@ export type UsageReport = v.InferOutput<typeof UsageReport>;
 /**
  * Token totals as the logs stand now. Quota comes from memory while that is warm. Where it is not, the provider is
  * asked: `wait` waits for that (10 s at most), `background` answers at once, and `cached` asks nobody.
- * With `watch`, `UsageChanged` follows on this connection, and quota is kept fresh while that lasts.
+ * With `watch`, `UsageChanged` follows on this connection; unless `cached`, quota is kept fresh while that lasts.
  */
 export const ReadUsage = defineCall(
   "usage.read",
