@@ -1,14 +1,15 @@
 import type { Socket } from "node:net";
 import { messageOf } from "../shared/errors.ts";
 import { type Decision, type GuardedSecret, REFUSALS } from "../shared/gateway/config.ts";
+import { readHead } from "../shared/gateway/head.ts";
+import { Refusal } from "../shared/gateway/refusal.ts";
 import { formatTarget, type Target } from "../shared/gateway/rules.ts";
 import { proxyCredentials, resolve, unreachable } from "./dial.ts";
-import { readHead } from "./head.ts";
 import type { Journal } from "./journal.ts";
 import type { Logins } from "./logins.ts";
 import { judgeAddress, judgeTarget } from "./policy.ts";
 import { relay } from "./relay.ts";
-import { authorityOf, forwardedHead, parseRequest, Refusal, type Request, refusalText } from "./request.ts";
+import { authorityOf, forwardedHead, parseRequest, type Request, refusalText } from "./request.ts";
 import { type Route, routeOf, withSecrets } from "./routes.ts";
 import type { Current } from "./settings.ts";
 

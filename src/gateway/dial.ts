@@ -4,9 +4,10 @@ import { connect, isIP, type Socket } from "node:net";
 import { connect as connectTls, createSecureContext, rootCertificates, type SecureContext } from "node:tls";
 import { codeOf, messageOf } from "../shared/errors.ts";
 import type { Upstream } from "../shared/gateway/config.ts";
+import { readHead } from "../shared/gateway/head.ts";
+import { Refusal } from "../shared/gateway/refusal.ts";
 import { covers, formatTarget, parseEntries, type Rule, type Target } from "../shared/gateway/rules.ts";
-import { readHead } from "./head.ts";
-import { type Header, Refusal } from "./request.ts";
+import type { Header } from "./request.ts";
 
 const CONNECT_MS = 15_000;
 const KEEP_ALIVE_MS = 60_000;

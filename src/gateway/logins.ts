@@ -2,10 +2,11 @@ import * as v from "valibot";
 import type { Clock } from "../shared/clock.ts";
 import { readStored, writeStored } from "../shared/files.ts";
 import { LOGIN_FILE, LOGIN_FORMAT, LOGIN_LOCK, type SharedLogin } from "../shared/gateway/config.ts";
+import { Refusal } from "../shared/gateway/refusal.ts";
 import { jwtClaims } from "../shared/jwt.ts";
 import { withLock } from "../shared/lock.ts";
 import { type Dialer, unreachable } from "./dial.ts";
-import { Refusal, serverOf } from "./request.ts";
+import { serverOf } from "./request.ts";
 
 const EARLY_MS = 5 * 60_000;
 const REFRESH_MS = 30_000;

@@ -1,6 +1,5 @@
+import { Refusal } from "../shared/gateway/refusal.ts";
 import { parseTarget, type Target } from "../shared/gateway/rules.ts";
-
-export const MAX_HEAD = 64 * 1024;
 
 export type Header = readonly [name: string, value: string];
 
@@ -9,16 +8,6 @@ export interface Request {
   /** As sent: an authority, a whole URL or a path. */
   uri: string;
   headers: Header[];
-}
-
-/** An answer of the gateway's own. */
-export class Refusal extends Error {
-  constructor(
-    readonly status: number,
-    message: string,
-  ) {
-    super(message);
-  }
 }
 
 const REQUEST_LINE = /^([A-Z]{3,16}) ([\x21-\x7e\x80-\xff]+) HTTP\/1\.[01]$/;

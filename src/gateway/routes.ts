@@ -1,6 +1,7 @@
 import type { GuardedSecret } from "../shared/gateway/config.ts";
+import { Refusal } from "../shared/gateway/refusal.ts";
 import { parseTarget, type Target } from "../shared/gateway/rules.ts";
-import { authorityOf, type Header, headerOf, Refusal, type Request, type Server, serverOf } from "./request.ts";
+import { authorityOf, type Header, headerOf, type Request, type Server, serverOf } from "./request.ts";
 
 export type Route =
   /** CONNECT: bytes that the gateway never reads. */

@@ -1,8 +1,9 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { judgeAddress, judgeTarget, policyOf } from "../../src/gateway/policy.ts";
-import { forwardedHead, parseRequest, Refusal } from "../../src/gateway/request.ts";
+import { forwardedHead, parseRequest } from "../../src/gateway/request.ts";
 import { routeOf } from "../../src/gateway/routes.ts";
+import { Refusal } from "../../src/shared/gateway/refusal.ts";
 import { formatTarget, PRESETS, parseEntry, parseTarget } from "../../src/shared/gateway/rules.ts";
 
 const policy = (allow, deny = [], network = "allowlist") =>

@@ -35,6 +35,7 @@ export const capsule: Program = {
       examples: ["jackin-capsule usage accounts"],
       commands: { accounts: { summary: "Print quota windows as JSON", load: () => import("./usage/accounts.ts") } },
     },
+    connect: { summary: "Join stdin and stdout to a host through the gateway", load: () => import("./connect.ts") },
     "attach-proxy": {
       summary: "Relay the operator socket over stdin and stdout",
       load: () => import("./attach-proxy.ts"),

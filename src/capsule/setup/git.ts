@@ -24,6 +24,9 @@ export function gitConfig(env: Env, hasGh: boolean): string {
     '[trailer "Signed-off-by"]',
     "ifexists = addIfDifferent",
   );
+  if (env.JACKIN_NETWORK_MODE === "allowlist") {
+    lines.push("[core]", "sshCommand = ssh -o 'ProxyCommand jackin-capsule connect %h %p'");
+  }
   for (const { host, variable } of hosts) {
     const answer = `!f() { test $1 != get || printf 'username=x-access-token\\npassword=%s\\n' "$${variable}"; }; f`;
     // Git sends the gateway plain HTTP, which goes on from there over TLS and with the real token.

@@ -91,6 +91,14 @@ test("a listed name and port is reached, at whatever address it has now; an unli
   await expectOnlyOpen("name", (mark) => bothWays(`http://${mark}.test/`));
 });
 
+test("SSH goes through the gateway too", async () => {
+  const request = "printf 'GET /piped HTTP/1.1\\r\\nHost: x\\r\\nConnection: close\\r\\n\\r\\n'";
+  expect(await inside(sandbox, closed, `${request} | jackin-capsule connect web.test 80`)).toEndWith("mock answers");
+  expect(await inside(sandbox, closed, "git ls-remote git@web.test:x 2>&1 || true")).toContain(
+    "web.test:22 is blocked",
+  );
+});
+
 test("a direct address is no way round, also for root", () =>
   expectOnlyOpen("address", (mark) => bothWays(`http://${MOCK_ADDRESS}/${mark}`)));
 

@@ -1,6 +1,7 @@
 import type { Socket } from "node:net";
-import { MAX_HEAD, Refusal } from "./request.ts";
+import { Refusal } from "./refusal.ts";
 
+const MAX_HEAD = 64 * 1024;
 const HEAD_MS = 30_000;
 
 /** Reads an HTTP head as Latin-1, and leaves the socket paused at the byte after it. */
