@@ -34,6 +34,9 @@ function onRow(
 const unlessIsolated = (row: Row): string | false =>
   !isIsolated(row) && "This instance works on your own files, so its changes are already there.";
 
+/** These work while answering and filtering too. */
+export const SCROLL_KEYS = ["S-up", "S-down"] as const;
+
 /** Every key of the console. It also makes the hints and the help. */
 export const ACTIONS: readonly Action[] = [
   {
@@ -45,13 +48,13 @@ export const ACTIONS: readonly Action[] = [
   },
   {
     keys: ["enter"],
-    title: "Attach, recovering it if need be; detaching returns here",
+    title: "Attach; detaching returns here",
     hint: "attach",
     ...onRow(
       () => false,
       async (deck, row) => {
-        const session = deck.roster.session?.id;
-        return (await instance()).attachTo(deck, row, session);
+        const focus = row.sessions.length > 1 ? deck.roster.session?.id : undefined;
+        (await instance()).attachTo(deck, row, focus);
       },
     ),
   },
@@ -121,6 +124,8 @@ export const ACTIONS: readonly Action[] = [
   { keys: ["up", "k"], title: "Previous instance", run: ({ roster }) => roster.move(-1) },
   { keys: ["home", "g"], title: "The top of the queue", run: ({ roster }) => roster.move(-Infinity) },
   { keys: ["end", "G"], title: "The end of the list", run: ({ roster }) => roster.move(Infinity) },
+  { keys: [SCROLL_KEYS[0]], title: "Scroll the preview up", run: (deck) => deck.scroll(-3) },
+  { keys: [SCROLL_KEYS[1]], title: "Scroll the preview down", run: (deck) => deck.scroll(3) },
   { keys: ["l"], title: "Messages of earlier actions", run: showMessages },
   { keys: ["?"], title: "This help", hint: "help", run: showHelp },
   { keys: ["q", "C-c"], title: "Quit; the instances keep running", hint: "quit", run: (deck) => deck.quit() },

@@ -35,6 +35,8 @@ export class Deck {
   readonly feed: Feed;
   mode: Mode = { kind: "list" };
   filter = emptyFilter();
+  /** How many rows the preview is scrolled up. */
+  back = 0;
   #screen: HostScreen | undefined;
   #waiting: Widget[] = [];
 
@@ -109,6 +111,10 @@ export class Deck {
     this.leaving.emit(undefined);
   }
 
+  scroll(by: number): void {
+    this.back = Math.max(0, this.back - by);
+  }
+
   startFilter(): void {
     this.mode = { kind: "filter" };
   }
@@ -128,6 +134,7 @@ export class Deck {
     const failed = (error: unknown): void => this.journal.add(`Not sent: ${toJackinError(error).message}`, "danger");
     this.clearFilter();
     this.roster.select(id, session);
+    this.back = 0;
     this.mode = { kind: "answer", answer: new Answer(id, session, link, failed) };
   }
 

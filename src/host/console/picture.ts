@@ -18,6 +18,7 @@ interface Fold {
 
 /** Blanks, rules and borders, which are not worth a row of their own. */
 const FILLER = /^[ \u2500-\u259f]$/;
+const LONGEST_WORD = 24;
 
 function cellsOf(runs: readonly Run[]): Cell[] {
   const cells: Cell[] = [];
@@ -34,6 +35,17 @@ function cellsOf(runs: readonly Run[]): Cell[] {
   return cells;
 }
 
+/** Removes the start of the word that goes on at column `x`, unless that is over `most` cells back. */
+function takeLastWord(cells: Cell[], x: number, most: number): Cell[] {
+  let start = x;
+  for (let index = cells.length - 1; index >= 0 && x - start <= most; index--) {
+    const cell = cells[index] as Cell;
+    if (cell.text === " " || cell.x + graphemeWidth(cell.text) < start) return cells.splice(index + 1);
+    start = cell.x;
+  }
+  return [];
+}
+
 /** A line that is too wide goes on below, since what is cut off could be the end of a command to approve. */
 function fold(runs: readonly Run[], line: number, cols: number): Fold[] {
   const folds: Fold[] = [{ line, from: 0, cells: [] }];
@@ -43,7 +55,10 @@ function fold(runs: readonly Run[], line: number, cols: number): Fold[] {
     const open = folds.at(-1) as Fold;
     if (cell.x + graphemeWidth(cell.text) <= open.from + cols) open.cells.push(cell);
     else if (index > last) break;
-    else if (!FILLER.test(cell.text)) folds.push({ line, from: cell.x, cells: [cell] });
+    else if (!FILLER.test(cell.text)) {
+      const word = [...takeLastWord(open.cells, cell.x, Math.min(LONGEST_WORD, cols >> 1)), cell];
+      folds.push({ line, from: word[0]?.x ?? 0, cells: word });
+    }
   }
   return folds;
 }

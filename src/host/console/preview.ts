@@ -1,4 +1,5 @@
-import type { Point, Rect } from "../../shared/compositor/geometry.ts";
+import type { Style } from "../../shared/compositor/cell.ts";
+import type { Rect } from "../../shared/compositor/geometry.ts";
 import type { Grid } from "../../shared/compositor/grid.ts";
 import { wrap } from "../../shared/compositor/measure.ts";
 import type { Theme } from "../../shared/compositor/theme.ts";
@@ -61,7 +62,7 @@ function heading({ row, session, answering }: Previewed): Span[] {
 }
 
 /** All of the row, of which a narrow list shows only some. */
-function footing({ row, session, now }: Previewed): Span[] {
+function footing({ row, session, now }: Previewed, room: number): Span[] {
   const account = row.usage?.accounts.find(({ agent }) => agent === session?.agent);
   const quota = account && quotaSummary(account, now);
   const left: Span[] = quota ? [[`${quota.short} left`, quota.tone ?? "muted"]] : [];
@@ -69,14 +70,14 @@ function footing({ row, session, now }: Previewed): Span[] {
   const request: Span[] = pullRequest ? [[`#${pullRequest.number}`, "accent"]] : [];
   const title: Span[] = pullRequest ? [[pullRequest.title, "muted"]] : [];
   const checked = joined([request, ci(row)], [" ", "text"]);
-  return joined([branch ? [[branch, "text"]] : [], checked, changedLines(row), usage(row), left, title], DOT);
+  return joined([branch ? [[branch, "text"]] : [], checked, changedLines(row), usage(row), left, title], DOT, room);
 }
 
 /** The selected pane in a box, under what its agent asks. */
 export function drawPreview(
   grid: Grid,
   rect: Rect,
-  { page }: Theme,
+  { page, panel }: Theme,
   previewed: Previewed,
 ): ReturnType<typeof drawPicture> {
   const { row, session, picture, answering, back } = previewed;
@@ -87,16 +88,17 @@ export function drawPreview(
     grid.text(drawSpans(grid, { ...inside, y }, page, spans), y, " ");
   };
   label(rect.y, heading(previewed));
-  label(rect.y + rect.rows - 1, footing(previewed));
-  const write = ({ x, y }: Point, lines: string[], tone: Span[1]): void => {
-    for (const [index, line] of lines.entries()) grid.text(x, y + index, line, page[tone], inside.cols);
+  label(rect.y + rect.rows - 1, footing(previewed, inside.cols));
+  const write = (y: number, lines: string[], style: Style): void => {
+    grid.fill({ x: rect.x + 1, y, cols: rect.cols - 2, rows: lines.length }, style);
+    for (const [index, line] of lines.entries()) grid.text(inside.x, y + index, line, style, inside.cols);
   };
   const message = session?.message && inside.rows > 4 ? wrap(session.message, inside.cols) : [];
   const asked = message.slice(0, Math.min(3, inside.rows >> 2));
   if (asked.length < message.length) asked.push(`${asked.pop()?.slice(0, -1)}…`);
-  if (session) write(inside, asked, sessionStanding(session).tone);
+  if (session) write(inside.y, asked, panel[sessionStanding(session).tone]);
   const body = { ...inside, y: inside.y + asked.length, rows: inside.rows - asked.length };
   if (picture) return drawPicture(grid, body, picture, back);
-  write(body, wrap(cleanText(explanation(row)), body.cols).slice(0, body.rows), "muted");
+  write(body.y, wrap(cleanText(explanation(row)), body.cols).slice(0, body.rows), page.muted);
   return { cursor: undefined, back: 0 };
 }

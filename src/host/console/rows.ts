@@ -3,6 +3,7 @@ import type { Tone } from "../../shared/compositor/theme.ts";
 import type { ChangedLines, GitContext } from "../../shared/protocol/messages/git.ts";
 import { type SessionStatus, STATES } from "../../shared/protocol/messages/status.ts";
 import type { UsageReport } from "../../shared/protocol/messages/usage.ts";
+import { STATE_MARKS } from "../../shared/status-words.ts";
 import { cleanLine } from "../../shared/text.ts";
 import { endingIn } from "../instances/state.ts";
 import type { Member } from "../operations/fleet/fleet.ts";
@@ -32,24 +33,20 @@ export interface Row extends Member, Details {
   readonly since: number;
 }
 
-const STANDINGS: Record<SessionStatus["state"], Standing> = {
-  blocked: { mark: "●", word: "blocked", tone: "warning" },
-  done: { mark: "✓", word: "done", tone: "good" },
-  working: { mark: "◐", word: "working", tone: "accent" },
-  idle: { mark: "○", word: "idle", tone: "muted" },
-  unknown: { mark: "○", word: "running", tone: "muted" },
-};
+const RUNNING: Standing = { mark: "·", word: "running", tone: "muted" };
 
 export function sessionStanding({ state, outcome }: SessionStatus): Standing {
-  return state === "done" && outcome === "failed" ? { mark: "✗", word: "failed", tone: "danger" } : STANDINGS[state];
+  if (state === "done" && outcome === "failed") return { mark: "✗", word: "failed", tone: "danger" };
+  const mark = STATE_MARKS[state];
+  return mark ? { mark: mark.text, word: state, tone: mark.tone } : RUNNING;
 }
 
 function containerStanding({ instance, state }: Member): Standing {
-  const quiet = (word: string): Standing => ({ mark: "·", word, tone: "muted" });
+  const quiet = (word: string): Standing => ({ mark: "–", word, tone: "muted" });
   if (state.kind === "unavailable") return { mark: "?", word: "unknown", tone: "warning" };
   if (instance.phase === "starting") return quiet("starting");
   if (instance.phase === "preserved") return quiet("kept");
-  if (state.kind === "running") return STANDINGS.unknown;
+  if (state.kind === "running") return RUNNING;
   const ending = endingIn(state)?.kind;
   if (ending === "crash" || ending === "out-of-memory") return { mark: "✗", word: "crashed", tone: "danger" };
   return quiet(ending === "clean" ? "ended" : ending === "ejected" ? ending : state.kind);

@@ -10,9 +10,11 @@ export function spansWidth(spans: readonly Span[]): number {
   return spans.reduce((sum, [text]) => sum + textWidth(text), 0);
 }
 
-/** The groups that hold anything, with `separator` between them. */
-export function joined(groups: readonly (readonly Span[])[], separator: Span): Span[] {
-  return groups.filter((group) => group.length > 0).flatMap((group, index) => (index ? [separator, ...group] : group));
+/** The groups that hold anything, with `separator` between them. The last go until the rest fit in `room`. */
+export function joined(groups: readonly (readonly Span[])[], separator: Span, room = Infinity): Span[] {
+  const filled = groups.filter((group) => group.length > 0);
+  const spans = filled.flatMap((group, index) => (index ? [separator, ...group] : group));
+  return filled.length > 1 && spansWidth(spans) > room ? joined(filled.slice(0, -1), separator, room) : spans;
 }
 
 /** Draws one line, with an ellipsis where it does not fit. Returns the next column. */

@@ -9,7 +9,7 @@ import type { InputEvent, KeyEvent, MouseEvent } from "../../shared/input/events
 import { chord, keyName } from "../../shared/input/keys.ts";
 import { cleanLine, count } from "../../shared/text.ts";
 import type { View } from "../terminal/screen.ts";
-import { ACTIONS, hintsOf } from "./actions.ts";
+import { ACTIONS, hintsOf, SCROLL_KEYS } from "./actions.ts";
 import { SEND_ESCAPE } from "./answer.ts";
 import type { Deck } from "./deck.ts";
 import { drawPreview, type Previewed } from "./preview.ts";
@@ -28,7 +28,7 @@ function split(body: Rect, instances: number, answering: boolean): { list: Rect;
     const cols = Math.min(LIST_COLS, body.cols >> 1);
     return { list: { ...body, cols }, preview: { ...body, x: body.x + cols, cols: body.cols - cols } };
   }
-  const rows = 1 + Math.min(instances, answering ? 1 : Math.max(2, Math.floor(body.rows * 0.4)));
+  const rows = 1 + Math.min(instances, answering ? 1 : Math.max(2, Math.floor((body.rows - 5) * 0.45)));
   return { list: { ...body, rows }, preview: { ...body, y: body.y + rows, rows: body.rows - rows } };
 }
 
@@ -38,7 +38,7 @@ export class ConsoleView implements View {
   readonly #table = new Table();
   readonly #paste = new PasteBuffer();
   #preview: Rect | undefined;
-  #scrolled = { pane: "", back: 0 };
+  #pane = "";
 
   constructor(
     private readonly deck: Deck,
@@ -77,10 +77,11 @@ export class ConsoleView implements View {
     this.#table.draw(grid, list, theme, roster, clock.wall());
     if (!previewed || preview.rows < 3) return caret;
     const pane = `${previewed.row.id} ${previewed.session?.id}`;
-    const back = pane === this.#scrolled.pane ? this.#scrolled.back : 0;
+    const back = pane === this.#pane ? this.deck.back : 0;
     const drawn = drawPreview(grid, preview, theme, { ...previewed, picture: feed.picture, back, now: clock.wall() });
     this.#preview = preview;
-    this.#scrolled = { pane, back: drawn.back };
+    this.#pane = pane;
+    this.deck.back = drawn.back;
     return mode.kind === "answer" ? drawn.cursor : caret;
   }
 
@@ -92,8 +93,8 @@ export class ConsoleView implements View {
       if (key && pressed(key, "C-c")) deck.quit();
     } else if (event.kind === "mouse") {
       this.#mouse(event);
-    } else if (key && pressed(key, "S-up", "S-down")) {
-      this.#scroll(pressed(key, "S-up") ? -3 : 3);
+    } else if (key && pressed(key, ...SCROLL_KEYS)) {
+      this.#act(key);
     } else if (mode.kind === "answer") {
       if (key && pressed(key, "escape")) deck.endAnswer(mode.answer);
       else mode.answer.input(event, deck.feed.picture?.keys);
@@ -136,15 +137,11 @@ export class ConsoleView implements View {
 
   #mouse(event: MouseEvent): void {
     const { roster, mode } = this.deck;
-    if (this.#preview && contains(this.#preview, event)) this.#scroll(rowsMoved(event, 0));
+    if (this.#preview && contains(this.#preview, event)) this.deck.scroll(rowsMoved(event, 0));
     else if (mode.kind === "answer") return;
     else if (event.action === "wheel") roster.move(Math.sign(rowsMoved(event, 0)));
     const row = event.action === "press" && event.button === "left" ? this.#table.rowAt(event) : undefined;
     if (row) roster.select(row.id);
-  }
-
-  #scroll(by: number): void {
-    this.#scrolled.back = Math.max(0, this.#scrolled.back - by);
   }
 
   #drawSummary(grid: Grid, bar: Rect, theme: Theme): Point | undefined {
@@ -154,7 +151,7 @@ export class ConsoleView implements View {
     const working = all.filter(({ lead }) => lead?.state === "working").length;
     const total = count(all.length, "instance");
     const counts: Span[][] = [
-      waiting > 0 ? [[`${count(waiting, "needs", "need")} you`, "warning"]] : [],
+      waiting > 0 ? [[`${count(waiting, "needs", "need")} you`, all[0]?.standing.tone ?? "warning"]] : [],
       working > 0 ? [[`${working} working`, "accent"]] : [],
       all.length > 0 ? [[shown.length < all.length ? `${shown.length} of ${total}` : total, "muted"]] : [],
     ];
@@ -162,9 +159,7 @@ export class ConsoleView implements View {
     grid.fill(bar, theme.panel.text);
     const x = grid.text(bar.x, bar.y, " jackin ", theme.solid.accent) + 1;
     const room = bar.cols - x - fieldCols - 1;
-    const summary = (): Span[] => joined(counts, [" · ", "muted"]);
-    while (spansWidth(summary()) > room && counts.length > 0) counts.pop();
-    drawSpans(grid, { x, y: bar.y, cols: room }, theme.panel, summary());
+    drawSpans(grid, { x, y: bar.y, cols: room }, theme.panel, joined(counts, [" · ", "muted"], room));
     if (fieldCols === 0) return undefined;
     const field = { ...bar, x: bar.cols - fieldCols, cols: fieldCols };
     grid.fill(field, theme.raised.text);

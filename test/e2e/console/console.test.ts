@@ -1,0 +1,144 @@
+import { afterAll, beforeAll, expect, test } from "bun:test";
+import { existsSync, readFileSync } from "node:fs";
+import { docker } from "../../support/engine.ts";
+import { inside, json, launchSandbox, shellAnswers } from "../../support/instances.ts";
+import { Sandbox } from "../../support/sandbox.ts";
+import { KEY, type TestTerminal } from "../../support/terminal.ts";
+import { until } from "../../support/wait.ts";
+
+// Stands for an agent: it says that it is blocked, takes one line, and says that it is done.
+const ASK = String.raw`say() { printf '\033]7501;state=%s:msg=%s\033\\' "$1" "$(printf %s "$2" | base64)"; }
+printf '\033[32mpick a colour\033[0m\n'; say blocked 'Which colour?'
+read -r line; echo "$line" > colour.txt; say done; echo "took $line"; read -r line`;
+const LISTED = "? help";
+
+let sandbox: Sandbox;
+let terminal: TestTerminal;
+let instance: { id: string; container: string };
+const row = () => terminal.lines().find((line) => line.startsWith("›")) ?? "";
+const send = (text: string) => sandbox.must(["jackin", "send", instance.id, text]);
+
+async function detach() {
+  terminal.type(`${KEY.palette}detach`);
+  await terminal.waitFor("› Detach");
+  terminal.type(KEY.enter);
+  await terminal.waitFor(LISTED);
+}
+
+async function choose(title: string, keys: string) {
+  await terminal.waitFor(title);
+  terminal.type(keys);
+}
+
+beforeAll(async () => {
+  sandbox = await launchSandbox({ env: { DISPLAY: ":0" } });
+  sandbox.write("bin/notify-send", `#!/bin/sh\necho "$@" >> ${sandbox.root}/notices\n`, 0o755);
+  sandbox.write("project/ask.sh", ASK);
+  await sandbox.sh("git init -q && git add -A && git commit -qm First");
+  await sandbox.must([
+    "jackin",
+    "workspace",
+    "create",
+    "shop",
+    "--workdir",
+    sandbox.project,
+    "--mount",
+    sandbox.project,
+  ]);
+  terminal = sandbox.terminal(["jackin"], { cols: 110, rows: 30 });
+});
+afterAll(() => sandbox.dispose());
+
+test("without a terminal of 40×15, jackin alone prints its help and console says what it needs", async () => {
+  await using plain = new Sandbox();
+  expect((await plain.jackin([])).stdout).toContain("Commands:");
+  expect(await plain.jackin(["console"])).toMatchObject({ code: 1, stderr: expect.stringContaining("40×15") });
+  for (const size of [{ cols: 39 }, { rows: 14 }]) {
+    const small = plain.terminal(["jackin"], size);
+    expect(await small.exited).toBe(0);
+    expect(small.output).toContain("Commands:");
+  }
+  const smallest = plain.terminal(["jackin"], {
+    cols: 40,
+    rows: 15,
+    env: { DOCKER_HOST: `unix://${plain.root}/none` },
+  });
+  await smallest.waitFor("No instances yet");
+  smallest.type(KEY.enter);
+  await smallest.waitFor("That did not work");
+  expect(await smallest.close()).toBe(129);
+});
+
+test("it offers to launch, launches in a saved workspace, and is back after a detach", async () => {
+  await choose(`Launch an agent in ${sandbox.project}`, "n");
+  await choose("Launch where?", KEY.down + KEY.enter);
+  await choose("Which agent?", KEY.up + KEY.enter);
+  await choose("On which files?", KEY.down + KEY.enter);
+  await terminal.waitFor("Shell");
+  const printed = await shellAnswers(terminal);
+  await detach();
+  const [{ instance_id: id, container }] = (await json(sandbox, ["status", "shop"])).instances;
+  instance = { id, container };
+  await terminal.waitFor(printed);
+  await terminal.waitFor(() => new RegExp(`running +now +shop +${id} +shell +\\S+`).test(row()));
+});
+
+test("a blocked agent reaches the list and the desktop, shows in colour, and is answered without attaching", async () => {
+  await send("bash ask.sh");
+  await terminal.waitFor(
+    (text) => row().includes("blocked") && /1 needs you.*Which colour\?.*pick a colour/s.test(text),
+  );
+  const { x, y } = terminal.find("pick a colour");
+  expect(terminal.model.buffer.active.getLine(y).getCell(x).getFgColor()).toBe(2);
+  const notices = `${sandbox.root}/notices`;
+  await until(() => existsSync(notices) && readFileSync(notices, "utf8").includes("Which colour?"), "a notification");
+
+  terminal.type("aquix\x7fck\r");
+  await terminal.waitFor((text) => text.includes("took quick") && /done.*\+1 -0/.test(row()));
+  terminal.type(`\r${KEY.escape}`);
+  await terminal.waitFor(LISTED);
+});
+
+test("previewing and answering neither displace an attached client nor resize its pane", async () => {
+  const attached = sandbox.terminal(["jackin", "hardline", instance.id], { cols: 132, rows: 42 });
+  await shellAnswers(attached, instance.id);
+  terminal.resize(160, 20);
+  terminal.type("aclear; printf '%0120d' 0; echo END $(stty size)\r");
+  await Promise.all([terminal.waitFor("END 40 132"), attached.waitFor(`${"0".repeat(120)}END 40 132`)]);
+  terminal.type(KEY.escape);
+  await terminal.waitFor(LISTED);
+  await shellAnswers(attached, instance.id);
+  await attached.close();
+  terminal.resize(110, 30);
+});
+
+test("it reviews and merges isolated work, and shows why a merge cannot be made", async () => {
+  await inside(sandbox, instance, String.raw`printf 'a\033]0;x\007b\n' > odd.txt`);
+  sandbox.write("project/colour.txt", "mine\n");
+  terminal.type("d");
+  await terminal.waitFor(/2 files.*\+quick.*\+a<U\+001b>\]0;x<U\+0007>b/s);
+  terminal.type("m");
+  await choose("Squash", KEY.enter);
+  await terminal.waitFor(/That did not work.*colour\.txt/s);
+  await sandbox.sh("rm colour.txt");
+  terminal.type("qm");
+  await choose("Squash", KEY.down + KEY.enter);
+  await terminal.waitFor("Squashed into main");
+  expect(await sandbox.sh("git show HEAD:colour.txt; git rev-list --count HEAD")).toBe("quick\n2");
+});
+
+test("it ejects and recovers, sees a container die, attaches to it again, and quits cleanly", async () => {
+  terminal.type("x");
+  await choose("Eject shop", "y");
+  await terminal.waitFor((text) => row().includes("ejected") && text.includes("r recover"));
+  terminal.type("r");
+  await terminal.waitFor((text) => row().includes("running") && text.includes("Recovered shop"));
+  await docker(["kill", instance.container]);
+  await terminal.waitFor("Press r to bring it back");
+  terminal.type(KEY.enter);
+  await shellAnswers(terminal, instance.id);
+  await detach();
+  terminal.type("q");
+  expect(await terminal.exited).toBe(0);
+  expect(terminal.leftovers()).toEqual([]);
+});
