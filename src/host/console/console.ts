@@ -11,6 +11,7 @@ import type { Host } from "../operations/host.ts";
 import { withScreen } from "../terminal/screen.ts";
 import { Deck, type Errand } from "./deck.ts";
 import { Roster } from "./roster.ts";
+import { keepTidy } from "./tidy.ts";
 import { ConsoleView } from "./view.ts";
 
 /** Ages are whole minutes, so this is the only timer that an idle console has. */
@@ -57,6 +58,7 @@ export async function runConsole(host: Host): Promise<number> {
       status = 128 + number;
     });
   }
+  const stopTidying = keepTidy(host, fleet, systemClock);
   const listed = fleet.start();
   const stopNotifying = notifyDesktop(host, fleet, {
     fallback: ({ title, body }) => standardTty()?.write(notification(process.env, title, body)),
@@ -71,6 +73,7 @@ export async function runConsole(host: Host): Promise<number> {
   } finally {
     stopDiverting();
     stopNotifying();
+    stopTidying();
     watching.abort();
   }
   await deck.finish();

@@ -1,7 +1,9 @@
 import { afterAll, beforeAll, expect, test } from "bun:test";
 import { existsSync, readFileSync } from "node:fs";
+import { InstanceStore } from "../../../src/host/instances/store.ts";
+import { resolvePaths } from "../../../src/host/system/paths.ts";
 import { docker } from "../../support/engine.ts";
-import { inside, json, launchSandbox, shellAnswers } from "../../support/instances.ts";
+import { endWhileDetached, inside, launchSandbox, leftBehind, shellAnswers } from "../../support/instances.ts";
 import { Sandbox } from "../../support/sandbox.ts";
 import { KEY, type TestTerminal } from "../../support/terminal.ts";
 import { until } from "../../support/wait.ts";
@@ -77,10 +79,9 @@ test("it offers to launch, launches in a saved workspace, and is back after a de
   await terminal.waitFor("Shell");
   const printed = await shellAnswers(terminal);
   await detach();
-  const [{ instance_id: id, container }] = (await json(sandbox, ["status", "shop"])).instances;
-  instance = { id, container };
+  [instance] = new InstanceStore(resolvePaths(sandbox.env)).list().instances;
   await terminal.waitFor(printed);
-  await terminal.waitFor(() => new RegExp(`running +now +shop +${id} +shell +\\S+`).test(row()));
+  await terminal.waitFor(() => new RegExp(`running +now +shop +${instance.id} +shell +\\S+`).test(row()));
 });
 
 test("a blocked agent reaches the list and the desktop, shows in colour, and is answered without attaching", async () => {
@@ -127,7 +128,7 @@ test("it reviews and merges isolated work, and shows why a merge cannot be made"
   expect(await sandbox.sh("git show HEAD:colour.txt; git rev-list --count HEAD")).toBe("quick\n2");
 });
 
-test("it ejects and recovers, sees a container die, attaches to it again, and quits cleanly", async () => {
+test("it ejects and recovers, sees a container die, and brings it back to attach", async () => {
   terminal.type("x");
   await choose("Eject shop", "y");
   await terminal.waitFor((text) => row().includes("ejected") && text.includes("r recover"));
@@ -138,6 +139,18 @@ test("it ejects and recovers, sees a container die, attaches to it again, and qu
   terminal.type(KEY.enter);
   await shellAnswers(terminal, instance.id);
   await detach();
+});
+
+test("it survives many attaches, clears away an instance that ends, and quits cleanly", async () => {
+  for (let round = 0; round < 12; round++) {
+    terminal.type(KEY.enter);
+    await terminal.waitFor((text) => !text.includes(LISTED) && text.includes("Shell"));
+    await detach();
+  }
+  expect(terminal.output).not.toContain("Warning");
+  await endWhileDetached(sandbox, instance);
+  await terminal.waitFor("No instances yet");
+  await until(async () => (await leftBehind(sandbox)).length === 0, "the cleanup");
   terminal.type("q");
   expect(await terminal.exited).toBe(0);
   expect(terminal.leftovers()).toEqual([]);
