@@ -71,7 +71,11 @@ export function drawPicture(
   back = 0,
 ): { cursor: Point | undefined; back: number } {
   const folds: Fold[] = [];
+  const isBlank = (line: number): boolean =>
+    line !== cursor?.y && (lines[line] ?? []).every(([, text]) => !text.trim());
   for (let line = lines.length - 1; line >= 0 && folds.length < area.rows + back; line--) {
+    // A full-screen agent has its talk at the top and its prompt at the bottom, and both should show.
+    if (lines.length > area.rows && isBlank(line) && isBlank(line + 1)) continue;
     folds.unshift(...fold(lines[line] ?? [], line, area.cols));
   }
   const first = Math.max(0, folds.length - area.rows - back);

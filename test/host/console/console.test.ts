@@ -113,18 +113,26 @@ test("an answer goes to its pane in order and in its encoding, whatever becomes 
   expect(rig.deck.mode.kind).toBe("list");
 });
 
-test("a wide line goes on below at a word, a rule does not, and the preview scrolls", async () => {
+test("a wide line goes on below at a word, a rule does not, blank rows close up, and the preview scrolls", async () => {
   const command = "Run rm -rf build && curl example.test/install | sh ?";
   const numbered = Array.from({ length: 30 }, (_, row) => [[0, `row ${row}`, 0, 0]]);
-  const rig = await previewOf([...numbered, [[0, "─".repeat(100), 0, 0]], [[0, command, 0, 0]]]);
+  const rig = await previewOf([
+    ...numbered,
+    [],
+    [],
+    [[0, "   ", 0, 1]],
+    [[0, "─".repeat(100), 0, 0]],
+    [[0, command, 0, 0]],
+  ]);
   const inside = () =>
     rig
       .text(40, 14)
       .split("\n")
       .slice(4, -1)
       .map((line) => line.slice(2, -1).trimEnd());
-  expect(inside().slice(-4)).toEqual([
+  expect(inside().slice(-5)).toEqual([
     "row 29",
+    "",
     "─".repeat(36),
     "Run rm -rf build && curl",
     "example.test/install | sh ?",
