@@ -15,6 +15,8 @@ import { serveForwards } from "../../ports/attached.ts";
 import { readGrants } from "../../ports/grants.ts";
 import { isInteractive } from "../../terminal/prompts.ts";
 
+const ignore = (): void => undefined;
+
 /** A slip in config.toml must not stand between the operator and a running agent. */
 async function settingsOf({ paths }: Host): Promise<Partial<AttachSettings>> {
   try {
@@ -46,7 +48,7 @@ export async function attend(
     release,
   );
   // Closing the window, often right after an exit, must not cut the cleanup short.
-  process.on("SIGHUP", () => undefined);
+  process.off("SIGHUP", ignore).on("SIGHUP", ignore);
 
   const [{ settle }, { reviewShared }] = await Promise.all([
     import("../../operations/settle.ts"),
