@@ -6,6 +6,7 @@ export const SUITES: Record<string, () => Promise<{ default: Suite }>> = {
   footprint: () => import("./mux/footprint.ts"),
   actions: () => import("./actions.ts"),
   launch: () => import("./launch.ts"),
+  fleet: () => import("./fleet.ts"),
   transfers: () => import("./transfers.ts"),
   startup: () => import("./startup.ts"),
   gateway: () => import("./gateway.ts"),
