@@ -28,8 +28,18 @@ chown -R "$OPERATOR" /certs/client
 # A restarted container still has the last run's pid files.
 rm -rf /run/docker* /run/user
 iptables -nL > /dev/null 2>&1 || [ -n "${ROOTLESS_UID:-}" ] || update-alternatives --set iptables /usr/sbin/iptables-legacy
+# Compose files often publish on 127.0.0.1, which the role container could not reach.
+cat > /usr/local/bin/publish << END
+#!/bin/sh
+for word do
+  shift
+  if [ "\$word" = 127.0.0.1 ]; then set -- "\$@" 0.0.0.0; else set -- "\$@" "\$word"; fi
+done
+exec ${ROOTLESS_UID:+rootlesskit-}docker-proxy "\$@"
+END
+chmod 755 /usr/local/bin/publish
 set -- dockerd --host=tcp://0.0.0.0:2376 --data-root=/var/lib/docker --tlsverify --tlscacert=/certs/server/ca.pem \
-  --tlscert=/certs/server/cert.pem --tlskey=/certs/server/key.pem
+  --tlscert=/certs/server/cert.pem --tlskey=/certs/server/key.pem --userland-proxy-path=/usr/local/bin/publish
 
 if [ -z "${ROOTLESS_UID:-}" ]; then
   findmnt --noheadings --list --output TARGET --types cgroup,cgroup2 --options ro | while read -r path; do
