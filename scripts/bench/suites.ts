@@ -11,4 +11,5 @@ export const SUITES: Record<string, () => Promise<{ default: Suite }>> = {
   startup: () => import("./startup.ts"),
   gateway: () => import("./gateway.ts"),
   isolate: () => import("./isolate.ts"),
+  ports: () => import("./ports.ts"),
 };
