@@ -43,7 +43,7 @@ export const ACTIONS: readonly Action[] = [
     keys: ["enter"],
     title: "With no instances, launch one in this folder",
     hint: "launch here",
-    unfit: ({ roster }) => roster.all.length > 0 && "There are instances.",
+    unfit: ({ roster }) => (!roster.listed || roster.all.length > 0) && "There may be instances.",
     run: async (deck) => (await launch()).launchHere(deck),
   },
   {

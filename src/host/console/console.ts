@@ -16,6 +16,8 @@ import { ConsoleView } from "./view.ts";
 
 /** Ages are whole minutes, so this is the only timer that an idle console has. */
 const AGE_REDRAW_MS = 15_000;
+/** How long the first frame waits for the list. */
+const FIRST_FRAME_MS = 300;
 const STOP_SIGNALS = { SIGHUP: 1, SIGINT: 2, SIGTERM: 15 } as const;
 
 /** Shows the console until the operator leaves it, and gives what for. */
@@ -29,7 +31,7 @@ function show(deck: Deck, view: ConsoleView, listed: Promise<void>): Promise<Err
       deck.changed.on(() => screen.redraw()),
     ];
     try {
-      await Promise.race([listed, left.promise]);
+      await Promise.race([listed, left.promise, Bun.sleep(FIRST_FRAME_MS)]);
       screen.view = view;
       deck.setScreen(screen);
       screen.draw();
@@ -59,7 +61,7 @@ export async function runConsole(host: Host): Promise<number> {
     });
   }
   const stopTidying = keepTidy(host, fleet, systemClock);
-  const listed = fleet.start();
+  const listed = fleet.start().then(() => deck.roster.markListed());
   const stopNotifying = notifyDesktop(host, fleet, {
     fallback: ({ title, body }) => standardTty()?.write(notification(process.env, title, body)),
   });

@@ -23,9 +23,12 @@ const LONGEST_WORD = 24;
 function cellsOf(runs: readonly Run[]): Cell[] {
   const cells: Cell[] = [];
   let x = 0;
+  // Text without width moves no column, so it is bounded apart.
+  let budget = 4 * PREVIEW_LIMIT.cols;
   for (const [start, run, fg, bg] of runs) {
     x = Math.max(x, start);
-    if (x >= PREVIEW_LIMIT.cols) break;
+    budget -= run.length;
+    if (x >= PREVIEW_LIMIT.cols || budget < 0) break;
     for (const text of graphemes(run)) {
       const width = graphemeWidth(text);
       if (width > 0) cells.push({ x, text, fg, bg });

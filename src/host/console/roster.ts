@@ -10,6 +10,8 @@ const ignore = (): void => undefined;
 /** The fleet as the list shows it: ordered, filtered, and with one instance and one of its panes selected. */
 export class Roster {
   readonly changed = new Signal();
+  /** The engine has answered, or failed to: an empty list is now the truth. */
+  listed = false;
   readonly #details = new Map<string, Details>();
   #all: Row[] | undefined;
   #query = "";
@@ -54,6 +56,11 @@ export class Roster {
   get session(): SessionStatus | undefined {
     const row = this.selected;
     return row?.lead && (row.sessions.find(({ id }) => id === this.#chosen?.session) ?? row.lead);
+  }
+
+  markListed(): void {
+    this.listed = true;
+    this.changed.emit();
   }
 
   filter(query: string): void {

@@ -72,6 +72,8 @@ export class ConsoleView implements View {
     const previewed = this.#previewed();
     feed.follow(previewed?.row.link, previewed?.session?.id);
     this.#preview = undefined;
+    if (!roster.listed && roster.all.length === 0)
+      return void grid.text(1, body.y + 1, "Waiting for the engine…", theme.page.muted);
     if (roster.all.length === 0) return void this.#drawWelcome(grid, body, theme);
     const { list, preview } = split(body, roster.all.length, mode.kind === "answer");
     this.#table.draw(grid, list, theme, roster, clock.wall());

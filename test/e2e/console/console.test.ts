@@ -71,6 +71,16 @@ test("without a terminal of 40×15, jackin alone prints its help and console say
   expect(await smallest.close()).toBe(129);
 });
 
+test("an engine that never answers does not hold the terminal", async () => {
+  await using plain = new Sandbox();
+  const unix = `${plain.root}/mute.sock`;
+  using _mute = Bun.listen({ unix, socket: { data() {} } });
+  const waiting = plain.terminal(["jackin"], { env: { DOCKER_HOST: `unix://${unix}` } });
+  await waiting.waitFor("Waiting for the engine");
+  waiting.type(KEY.ctrlC);
+  expect(await waiting.exited).toBe(0);
+});
+
 test("it offers to launch, launches in a saved workspace, and is back after a detach", async () => {
   await choose(`Launch an agent in ${sandbox.project}`, "n");
   await choose("Launch where?", KEY.down + KEY.enter);
