@@ -4,6 +4,7 @@ import { connectLink } from "../../src/shared/protocol/socket.ts";
 import { docker, sandboxLabel } from "../../test/support/engine.ts";
 import { type Instance, launchSandbox, loadDetached } from "../../test/support/instances.ts";
 import type { Sandbox } from "../../test/support/sandbox.ts";
+import { consoleRows } from "./console.ts";
 import { cpuPercent, elapsedMs, median, medians } from "./measure.ts";
 import type { Row } from "./report.ts";
 
@@ -78,4 +79,5 @@ export default async function* fleet(): AsyncIterable<Row> {
   yield { measure: "state change to wait", unit: "ms", ours, target: { atMost: 100 } };
   yield { measure: "idle events", unit: "% CPU", ours: await cpuPercent([events.pid], 3), target: { atMost: 1 } };
   events.kill();
+  yield* consoleRows(sandbox, instances);
 }
