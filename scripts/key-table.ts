@@ -4,16 +4,9 @@ import { chordsOf, keyLabel } from "../src/capsule/ui/actions/keys.ts";
 import { BUILT_IN_ACTIONS } from "../src/capsule/ui/actions/table.ts";
 import type { Action } from "../src/capsule/ui/parts.ts";
 import { keyName } from "../src/shared/input/keys.ts";
+import { markdownTable } from "./lib/markdown.ts";
 
 export const PAGE = `${import.meta.dir}/../docs/multiplexer.md`;
-
-/** Padded as the formatter would. */
-function table(head: readonly string[], rows: readonly (readonly string[])[]): string {
-  const widths = head.map((_, column) => Math.max(...[head, ...rows].map((row) => row[column]?.length ?? 0)));
-  return [head, widths.map((width) => "-".repeat(width)), ...rows]
-    .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(" | ")} |`)
-    .join("\n");
-}
 
 function keysOf(action: Action): string {
   const names = action.keysLabel ? [keyLabel(action)] : chordsOf(action).map(keyName);
@@ -23,7 +16,7 @@ function keysOf(action: Action): string {
 export function withTables(page: string): string {
   const groups = Map.groupBy(BUILT_IN_ACTIONS, (action) => action.group);
   const keys = [...groups.values()].flat().map((action) => [action.group, keysOf(action), action.title]);
-  const tables = `${table(["For", "Key", "Action"], keys)}\n\n${table(["Mouse", "Effect"], GESTURES)}`;
+  const tables = `${markdownTable(["For", "Key", "Action"], keys)}\n\n${markdownTable(["Mouse", "Effect"], GESTURES)}`;
   return page.replace(/(?<=<!-- bun scripts\/key-table.ts -->\n)[\s\S]*?(?=<!-- end -->)/, () => `\n${tables}\n\n`);
 }
 

@@ -7,12 +7,16 @@ import { run } from "../src/shared/process.ts";
 
 /** Debian packages that the tests run on the host. */
 export const TEST_PACKAGES: readonly string[] = [
+  "busybox-static",
+  "curl",
+  "fish",
   "git",
   "git-lfs",
   "htop",
   "jq",
   "less",
   "openssh-client",
+  "openssl",
   "postgresql",
   "procps",
   "sway",
@@ -22,6 +26,7 @@ export const TEST_PACKAGES: readonly string[] = [
   "wl-clipboard",
   "xclip",
   "xvfb",
+  "zsh",
 ];
 
 /** Downloads that every checkout on this machine shares. */

@@ -34,6 +34,12 @@ export const jackin: Program = {
     config,
     role,
     doctor: { summary: "Check that this machine is ready", load: () => import("./doctor.ts") },
+    completion: { summary: "Print a shell's completion script", load: () => import("./completion.ts") },
+    complete: {
+      summary: "List what a word can become",
+      hidden: true,
+      load: async () => ({ default: (await import("./complete.ts")).completeCommand(jackin) }),
+    },
     relay: { summary: "Serve an instance's host ports and SSH agent", hidden: true, load: () => import("./relay.ts") },
     "keep-awake": {
       summary: "Keep a Mac awake for its instances",

@@ -1,24 +1,23 @@
 import { columns } from "../text.ts";
 import { type Command, type Entry, type Flag, GLOBAL_FLAGS, takesValue } from "./command.ts";
 
-function flagRow([name, flag]: [string, Flag]): [string, string] {
+export function flagRow([name, flag]: [string, Flag]): [string, string] {
   const value = takesValue(flag) ? ` ${flag.value ?? flag.choices?.join("|")}` : "";
   const notes = [flag.value && flag.choices?.join(", "), flag.required && "required", flag.repeat && "repeatable"];
   const note = notes.filter(Boolean).join("; ");
   return [`${flag.short ? `-${flag.short}, ` : "    "}--${name}${value}`, note ? `${flag.help} (${note})` : flag.help];
 }
 
-function usageLines(name: string, entry: Entry, command: Command | undefined): string[][] {
-  const args = Object.entries(command?.args ?? {}).map(([key, { required }]) =>
+export function usageOf(name: string, command: Command): string {
+  const args = Object.entries(command.args ?? {}).map(([key, { required }]) =>
     required ? key.toUpperCase() : `[${key.toUpperCase()}]`,
   );
-  const own = [name, ...args, "[flags]", ...(command?.rest ? [`-- ${command.rest}`] : [])].join(" ");
-  return [...(entry.commands ? [[`${name} COMMAND`]] : []), ...(command ? [[own]] : [])];
+  return [name, ...args, "[flags]", ...(command.rest ? [`-- ${command.rest}`] : [])].join(" ");
 }
 
 export function renderHelp(name: string, entry: Entry, command: Command | undefined): string {
   const sections: Record<string, string[][]> = {
-    Usage: usageLines(name, entry, command),
+    Usage: [...(entry.commands ? [[`${name} COMMAND`]] : []), ...(command ? [[usageOf(name, command)]] : [])],
     Commands: Object.entries(entry.commands ?? {})
       .filter(([, child]) => !child.hidden)
       .map(([key, child]) => [[key, ...(child.aliases ?? [])].join(", "), child.summary]),
