@@ -45,9 +45,11 @@ export interface Verdict extends Pick<SessionStatus, "turns" | "outcome" | "mess
   readonly reason: string;
   /** A turn has begun and not ended, even if its activity is unknown just now. */
   readonly inTurn: boolean;
-  /** When the last report that ended a turn was made, so that it ends only one. */
+  /** When the last report that ended a turn, or that the screen gainsaid, was made. It does so only once. */
   readonly endedBy?: number | undefined;
   readonly handover?: Handover | undefined;
+  /** Only the screen has shown the turn under way; with the handover that it seemed to take up. */
+  readonly unreported?: { readonly handover: Handover | undefined } | undefined;
   /** When the same evidence will give another verdict. */
   readonly dueAt?: number | undefined;
 }
@@ -79,7 +81,12 @@ function fromReport({ state, message, via, at }: Report, { now, cue, outputAt }:
   if (cue.shows === "blocked") return state === "blocked" ? reading : { ...reading, ...fromCue(cue) };
   const dueAt = Math.max(at, outputAt) + GAINSAY_MS[cue.shows];
   if (now < dueAt) return { ...reading, dueAt };
-  return { activity: "idle", ends: "interrupted", reason: `${reason}, but the still screen shows "${cue.id}"` };
+  return {
+    activity: "idle",
+    ends: "interrupted",
+    endedBy: at,
+    reason: `${reason}, but the still screen shows "${cue.id}"`,
+  };
 }
 
 function fromCue({ id, shows }: NonNullable<Evidence["cue"]>): Reading {
@@ -90,7 +97,8 @@ function fromCue({ id, shows }: NonNullable<Evidence["cue"]>): Reading {
 
 function read(before: Verdict, evidence: Evidence): Reading {
   const { now, hasAgent, report, cue, cueSince, outputAt } = evidence;
-  if (report) return fromReport(report, evidence);
+  const gainsaid = report?.at === before.endedBy && (report?.state === "working" || report?.state === "blocked");
+  if (report && !gainsaid) return fromReport(report, evidence);
   if (!hasAgent) return { activity: "unknown", ends: "interrupted", reason: "no agent has the terminal" };
   const reading: Reading = cue ? fromCue(cue) : { activity: "unknown", reason: "no report, and no cue on the screen" };
   const wasBusy = (before.activity === "working" && !before.handover) || before.activity === "blocked";
@@ -113,8 +121,16 @@ function stillOpen(
   return starting ? handover : { ...handover, restingSince: handover.restingSince ?? now };
 }
 
+/** A starting agent may draw a spinner before its first report. That report's `idle` ends no turn. */
+function withoutFalseStart(before: Verdict, { report }: Evidence): Verdict {
+  if (!before.unreported || report?.state !== "idle") return before;
+  const { handover } = before.unreported;
+  return { ...before, handover, inTurn: handover !== undefined, unreported: undefined };
+}
+
 /** What the pane is doing, given the verdict before. */
-export function judge(before: Verdict, evidence: Evidence): Verdict {
+export function judge(last: Verdict, evidence: Evidence): Verdict {
+  const before = withoutFalseStart(last, evidence);
   const reading = read(before, evidence);
   const handover = before.handover && stillOpen(before.handover, reading, evidence);
   const lapsesAt = handover && (handover.restingSince ?? Number.POSITIVE_INFINITY) + PATIENCE_MS[handover.kind];
@@ -123,8 +139,11 @@ export function judge(before: Verdict, evidence: Evidence): Verdict {
   }
   const { activity, reason, dueAt, endedBy = before.endedBy } = reading;
   const message = reading.message ?? null;
-  const next = { ...before, activity, reason, dueAt, endedBy, handover: undefined };
-  if (activity === "working" || activity === "blocked") return { ...next, inTurn: true, outcome: null, message };
+  const next = { ...before, activity, reason, dueAt, endedBy, handover: undefined, unreported: undefined };
+  if (activity === "working" || activity === "blocked") {
+    const unreported = evidence.report ? undefined : { handover: before.handover ?? before.unreported?.handover };
+    return { ...next, inTurn: true, outcome: null, message, unreported };
+  }
   const fresh = endedBy !== before.endedBy;
   if (!reading.ends || !(before.inTurn || fresh)) return before.inTurn ? { ...next, message } : next;
   // An agent that reports, and said nothing of the prompt, ran no turn: the report that stands is an older one's.

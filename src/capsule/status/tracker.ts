@@ -10,7 +10,7 @@ import { type Incoming, Reports } from "./reports.ts";
 
 /** A pane is looked at this long after it prints, and not at all while it is quiet. */
 const LOOK_MS = 150;
-/** Between changes of state, an agent's conversation is looked up at most this often. */
+/** Between changes of state, a known conversation is looked up again at most this often. */
 const CONVERSATION_MS = 2000;
 const ROWS_EXPLAINED = 8;
 
@@ -139,7 +139,7 @@ export class Tracker {
   #findConversation({ name, pid }: AgentProcess, now: number, changed: boolean): void {
     const { conversation } = AGENTS[name].signs;
     if (!conversation) return;
-    const dueAt = this.#conversationAt + CONVERSATION_MS;
+    const dueAt = this.#conversationAt + (this.verdict.inTurn && !this.conversation ? LOOK_MS : CONVERSATION_MS);
     if (!changed && now < dueAt) {
       if (this.#outputAt > this.#conversationAt) this.#lookAt(dueAt);
       return;
