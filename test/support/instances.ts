@@ -13,7 +13,10 @@ export interface Instance {
 
 /** An engine sandbox whose first interactive `load` asks nothing. */
 export function launchSandbox(options: SandboxOptions = {}, engine?: PrivateEngine): Promise<Sandbox> {
-  return engineSandbox({ ...options, env: { JACKIN_HOST_ATTACH: "0", ...options.env } }, engine);
+  return engineSandbox(
+    { ...options, env: { JACKIN_HOST_ATTACH: "0", JACKIN_OFFER_LOGIN: "0", ...options.env } },
+    engine,
+  );
 }
 
 /** The JSON of a `jackin` command that must succeed. */

@@ -7,6 +7,8 @@ import { EXIT_RECORD, EXIT_RECORD_FILE } from "../../shared/exit-record.ts";
 import { readStored, writeStored } from "../../shared/files.ts";
 import { defaultLaunchConfig, LAUNCH_CONFIG, type LaunchConfig } from "../../shared/launch-config.ts";
 import { setUpContainer } from "../setup/container.ts";
+import { keepLogins } from "../setup/logins.ts";
+import { PLACES } from "../setup/plan.ts";
 import { setUpTools } from "../tools/start.ts";
 import { admitter } from "./admit.ts";
 import type { Ending } from "./lifecycle.ts";
@@ -61,6 +63,7 @@ export async function runDaemon(command: string[], operatorFd: number | undefine
     if (!process.env.JACKIN_RUN_DIR) {
       setUpTools(config);
       setUpContainer();
+      keepLogins(PLACES, clock);
     }
     surviveErrors();
     const { clients, lifecycle } = startSubsystems({ config, places: here, clock, onEnding });

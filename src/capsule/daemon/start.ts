@@ -15,6 +15,8 @@ import { serveOutput } from "../scripting/output.ts";
 import { publishStatus } from "../scripting/publish.ts";
 import { typeFirstPrompt } from "../scripting/typing.ts";
 import { isAgentCached } from "../setup/agent-command.ts";
+import { PLACES } from "../setup/plan.ts";
+import { explainRefusals } from "../setup/refusals.ts";
 import { serveStatus } from "../status/serve.ts";
 import { serveHostActions } from "../transfers/serve.ts";
 import { Ui } from "../ui/ui.ts";
@@ -68,6 +70,7 @@ export function startSubsystems({ config, places, clock, onEnding }: StartOption
   serveScreen({ clients, sessions, ui, openTab });
   serveSessions({ clients, sessions, ui, status, openTab, clock });
   serveNetwork(ui);
+  explainRefusals(ui, sessions, PLACES, clock);
   servePorts({ clients, ui, clock, config });
   servePreviews({ clients, sessions, clock });
   serveGit({ clients, sessions, ui, clock, workdir: config.workdir });

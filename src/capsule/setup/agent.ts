@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import * as v from "valibot";
 import type { Variables } from "../../shared/agents/agent.ts";
 import { CREDENTIAL_FORMAT, type Credential, credentialPath } from "../../shared/agents/handoff.ts";
 import { AGENTS, type AgentName } from "../../shared/agents/registry.ts";
@@ -7,20 +6,19 @@ import { messageOf } from "../../shared/errors.ts";
 import { readStored, readText, writeAtomic, writeStored } from "../../shared/files.ts";
 import { withLock } from "../../shared/lock.ts";
 import { homeFiles } from "./homes.ts";
+import { LENT, lentRecord, loginPath, ProjectLogin } from "./logins.ts";
+import { copyPersonal } from "./personal.ts";
 import { type Places, readPlan } from "./plan.ts";
 import { applySettings, editFile, replaceLent } from "./settings.ts";
 
 type Env = Record<string, string | undefined>;
-
-const Files = v.record(v.string(), v.record(v.string(), v.unknown()));
-const LENT = { name: "record of lent settings", version: 1, schema: v.object({ files: Files }) };
 
 export interface AgentEnvironment {
   set: Variables;
   unset: string[];
 }
 
-function readCredential(agent: AgentName, { config }: Places): Credential {
+export function readCredential(agent: AgentName, { config }: Places): Credential {
   return readStored(credentialPath(config, agent), CREDENTIAL_FORMAT) ?? { env: {}, unset: [] };
 }
 
@@ -31,6 +29,7 @@ export function signInArguments(name: AgentName, places: Places, inherited: Env)
   const credential = readCredential(name, places);
   const env = { ...inherited, ...credential.env };
   if (credential.login || keys.some((key) => env[key.name] && !credential.unset.includes(key.name))) return [];
+  if (new ProjectLogin(name, places).isSpare()) return [];
   return signIn(env, homeFiles(places.home));
 }
 
@@ -48,9 +47,19 @@ export async function prepareAgent(
   for (const variable of credential.unset) delete env[variable];
   const setup = agent.setup({ env, folders: [...new Set([...plan.folders, cwd])] });
 
-  const login = { path: join(agent.login.folder, agent.login.name), lent: credential.login ?? setup.login ?? {} };
-  const record = join(places.state, "setup", `${name}-lent.json`);
+  const login = { path: loginPath(name), lent: credential.login ?? setup.login ?? {} };
+  const record = lentRecord(name, places);
+  const provided = credential.login !== undefined || agent.keys.some((key) => env[key.name]);
+  let personal: Variables = {};
   await withLock(`${record}.lock`, async () => {
+    try {
+      personal = await copyPersonal(name, places, report);
+      const kept = new ProjectLogin(name, places);
+      kept.save();
+      if (!provided || agent.manyProviders) await kept.take(login.lent);
+    } catch (error) {
+      report(`Your set-up or this project's sign-in may be missing: ${messageOf(error)}`);
+    }
     const files = readStored(record, LENT)?.files ?? {};
     for (const settings of [...setup.settings, login]) {
       const { path, lent = {} } = settings;
@@ -70,7 +79,7 @@ export async function prepareAgent(
     writeStored(record, LENT, { files }, { durable: false });
   });
 
-  const defaults = Object.entries(setup.env).filter(([variable]) => !env[variable]);
+  const defaults = Object.entries({ ...setup.env, ...personal }).filter(([variable]) => !env[variable]);
   const coauthor: Variables = plan.git.coauthor ? { JACKIN_COAUTHOR: agent.coauthor ?? "" } : {};
   return { set: { ...Object.fromEntries(defaults), ...credential.env, ...coauthor }, unset: credential.unset };
 }

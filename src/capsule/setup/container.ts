@@ -7,7 +7,7 @@ import { messageOf } from "../../shared/errors.ts";
 import { writeAtomic } from "../../shared/files.ts";
 import { routeGh } from "./gh.ts";
 import { gitConfig, gitWithTrailers } from "./git.ts";
-import { foreignMounts, keepIn } from "./homes.ts";
+import { keepIn, operatorMounts } from "./homes.ts";
 import { installHooks } from "./hooks.ts";
 import { PLACES, type Places, readPlan } from "./plan.ts";
 
@@ -21,7 +21,7 @@ export function setUpContainer(
 ): void {
   const { home, state, history } = places;
   const plan = readPlan(places);
-  const mounts = foreignMounts(home, plan.folders).filter((point) => !plan.mountedHomes.includes(point));
+  const mounts = operatorMounts(places);
   // The operator needs a pane most when something is wrong, so no failure here stops the daemon.
   const attempt = (what: string, work: () => void): void => {
     try {

@@ -13,19 +13,23 @@ import {
 import { basename, dirname, join, relative } from "node:path";
 import type { HomeFiles } from "../../shared/agents/agent.ts";
 import { readText } from "../../shared/files.ts";
+import { type Places, readPlan } from "./plan.ts";
 
 const MAX_FILE_BYTES = 32 * 1024 * 1024;
 
 const isWithin = (path: string, folder: string): boolean => path === folder || path.startsWith(`${folder}/`);
 
 /** Where something is mounted, and so may be the host's. The home counts only if the operator mounted it. */
-export function foreignMounts(home: string, workspace: readonly string[]): string[] {
+export function operatorMounts(places: Places): string[] {
+  const { folders, mountedHomes } = readPlan(places);
   return (readText("/proc/self/mountinfo") ?? "")
     .split("\n")
     .map((line) =>
       (line.split(" ")[4] ?? "").replace(/\\(\d{3})/g, (_, code) => String.fromCharCode(parseInt(code, 8))),
     )
-    .filter((point) => point.startsWith(`${home}/`) || workspace.includes(point));
+    .filter(
+      (point) => (point.startsWith(`${places.home}/`) || folders.includes(point)) && !mountedHomes.includes(point),
+    );
 }
 
 export function touchesMount(path: string, mounts: readonly string[]): boolean {

@@ -3,9 +3,9 @@ import { dirname, resolve } from "node:path";
 import type { Settings } from "../../shared/agents/agent.ts";
 import { readText, writeAtomic } from "../../shared/files.ts";
 
-type Table = Record<string, unknown>;
+export type Table = Record<string, unknown>;
 
-const isTable = (value: unknown): value is Table =>
+export const isTable = (value: unknown): value is Table =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
 function merge(current: unknown, wanted: unknown, force: boolean): unknown {

@@ -29,6 +29,8 @@ export const jackin: Program = {
     exile: { summary: "Eject every instance", load: () => import("./exile.ts") },
     purge: { summary: "Delete an ejected instance's state", load: () => import("./purge.ts") },
     prune: { summary: "Delete finished instances, unused images or caches", load: () => import("./prune.ts") },
+    login: { summary: "Sign in to an agent once, for every instance", load: () => import("./login.ts") },
+    logout: { summary: "Remove what `login` stored", load: () => import("./logout.ts") },
     net,
     workspace,
     config,

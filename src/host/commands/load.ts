@@ -8,7 +8,8 @@ import { neighbours } from "../operations/launch/recovery.ts";
 import { repairAll, sweepOrphans } from "../operations/repair.ts";
 import { isInteractive } from "../terminal/prompts.ts";
 import { attend } from "./instance/attend.ts";
-import { type Choice, chooseAmong, offerHostAttach } from "./instance/load-offers.ts";
+import { makeFirstOffers } from "./instance/first-offers.ts";
+import { type Choice, chooseAmong } from "./instance/load-offers.ts";
 import { launchArguments, launchFlags, loadRequest } from "./instance/load-request.ts";
 import { readPrompt } from "./scripting/text.ts";
 
@@ -44,7 +45,7 @@ async function launch(
     const link = await (await import("../operations/hardline/reach.ts")).reachRunning(host, choice.instance, "attach");
     return attend(host, choice.instance, link, { name: NAME });
   }
-  if (!detached) await offerHostAttach(host, request.config);
+  if (!detached) await makeFirstOffers(host.paths, request);
   const title = `Loading ${request.selector} in ${request.project.workspace?.name ?? request.project.directory}`;
   const { instance, link } = await withProgress({ title, plain: detached }, (progress) =>
     load(host, request, choice.dead, progress),

@@ -73,6 +73,8 @@ const inheritedEntries = {
     dependency_volumes: v.optional(flag),
     dependency_folders: list(relativePath),
   }),
+  /** Unset until the operator has been asked. */
+  copy_agent_setup: v.optional(flag),
   dirty_exit_policy: v.optional(choice(["ask", "keep", "discard"])),
 };
 
@@ -127,6 +129,7 @@ const ConfigSchema = table({
   runtime: section({ default_backend: backend }),
   /** Unset until the operator has been asked. */
   host_attach: v.optional(flag),
+  offer_login: v.optional(flag),
   palette_key: keyBinding,
   prefix: keyBinding,
   escape_time: v.optional(wholeNumber(0, 5000)),

@@ -23,6 +23,7 @@ export interface Settings {
   grants: Grants;
   git: { coauthorTrailer: boolean; dco: boolean };
   dirtyExitPolicy: "ask" | "keep" | "discard";
+  copyAgentSetup: boolean;
   /** Those that apply to this role. */
   globalMounts: Mount[];
   /** Ignored files to copy into isolated checkouts, relative to each repository's root. */
@@ -98,6 +99,7 @@ export function effectiveSettings({ config, workspace, role, profile }: Layers):
     grants: mergeGrants(config.docker.grants, workspace?.docker.grants),
     git: { coauthorTrailer: config.git.coauthor_trailer, dco: config.git.dco },
     dirtyExitPolicy: workspace?.dirty_exit_policy ?? config.dirty_exit_policy ?? "ask",
+    copyAgentSetup: workspace?.copy_agent_setup ?? config.copy_agent_setup ?? false,
     globalMounts: globalMountsFor(config, role),
     copyIgnored: workspace?.copy_ignored ?? [],
     hostPorts: workspace?.host_ports ?? [],
@@ -108,6 +110,11 @@ export function effectiveSettings({ config, workspace, role, profile }: Layers):
       dependencyFolders: [...config.tools.dependency_folders, ...(workspace?.tools.dependency_folders ?? [])],
     },
   };
+}
+
+/** A switch's variable, if that is set, or else its key in the file. */
+export function switchedBy(variable: string | undefined, key: boolean | undefined): boolean | undefined {
+  return variable?.trim() ? /^(1|true|yes|on)$/i.test(variable.trim()) : key;
 }
 
 /** What each attach needs. Keys are as written, such as `C-b` or `none`; nothing means the default. */
@@ -121,9 +128,8 @@ export interface AttachSettings {
 
 /** The environment beats the file. For keys, the attach loop sees to that, as it also runs without a file. */
 export function attachSettings(config: Config, env: Record<string, string | undefined> = process.env): AttachSettings {
-  const hostAttach = env.JACKIN_HOST_ATTACH?.trim() || undefined;
   return {
-    hostAttach: hostAttach === undefined ? config.host_attach : /^(1|true|yes|on)$/i.test(hostAttach),
+    hostAttach: switchedBy(env.JACKIN_HOST_ATTACH, config.host_attach),
     paletteKey: config.palette_key,
     prefix: config.prefix,
     escapeTime: config.escape_time?.toString(),

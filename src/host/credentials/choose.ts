@@ -2,6 +2,7 @@ import { type BorrowedLogin, type KeyVariable, usualServer } from "../../shared/
 import type { Credential } from "../../shared/agents/handoff.ts";
 import { AGENTS, type AgentName } from "../../shared/agents/registry.ts";
 import { JackinError } from "../../shared/errors.ts";
+import type { StoredLogin } from "../login/store.ts";
 import type { Secret } from "./secret.ts";
 
 type Env = Record<string, string | undefined>;
@@ -15,6 +16,8 @@ export interface Sources {
   /** The environment that jackin was started in. */
   exported: Env;
   login: BorrowedLogin | undefined;
+  /** What `jackin login` has stored. It beats `login`. */
+  stored?: StoredLogin | undefined;
   now: number;
 }
 
@@ -31,7 +34,7 @@ export interface Choice {
 
 interface Key extends KeyVariable {
   value: string;
-  configured: boolean;
+  origin: "the configuration" | "your environment" | "`jackin login`";
   /** The server that the agent is pointed at, if not its own. */
   url: string | undefined;
 }
@@ -39,16 +42,24 @@ interface Key extends KeyVariable {
 /** A login that ends this soon would fail in the first task. */
 const EXPIRY_MARGIN_MS = 5 * 60_000;
 
-function findKeys(agent: AgentName, { mode, configured, exported }: Sources): Key[] {
+function findKeys(agent: AgentName, { mode, configured, exported, stored, now }: Sources): Key[] {
   const find = (name: string): string | undefined =>
     configured[name]?.trim() || (mode === "ignore" ? undefined : exported[name]?.trim()) || undefined;
   return AGENTS[agent].keys
-    .flatMap((key) => {
+    .flatMap((key): Key[] => {
       const value = find(key.name);
       const url = key.baseUrl && find(key.baseUrl);
-      return value ? [{ ...key, value, configured: Boolean(configured[key.name]?.trim()), url }] : [];
+      if (value)
+        return [
+          { ...key, value, origin: configured[key.name]?.trim() ? "the configuration" : "your environment", url },
+        ];
+      if (stored?.kind !== "token" || stored.variable !== key.name || stored.expires <= now) return [];
+      // A base URL that is exported for some key must not draw the subscription's token to another server.
+      return [
+        { ...key, value: stored.token, origin: "`jackin login`", url: key.baseUrl && configured[key.baseUrl]?.trim() },
+      ];
     })
-    .sort((a, b) => Number(b.configured) - Number(a.configured));
+    .sort((a, b) => Number(b.origin === "the configuration") - Number(a.origin === "the configuration"));
 }
 
 const hostOf = (key: Key): string => (key.url && URL.parse(key.url)?.host) || key.host;
@@ -56,19 +67,32 @@ const isElsewhere = (key: Key): boolean => hostOf(key) !== key.host;
 
 function describeKey(key: Key): string {
   const end = key.value.length >= 16 ? ` …${key.value.slice(-4)}` : "";
-  const origin = key.configured ? "the configuration" : "your environment";
   const billing = key.billing === "key" ? "billed by use" : "your subscription";
-  return `${key.name}${end} from ${origin} (${isElsewhere(key) ? `sent to ${hostOf(key)}` : billing})`;
+  return `${key.name}${end} from ${key.origin} (${isElsewhere(key) ? `sent to ${hostOf(key)}` : billing})`;
 }
 
-function describeLogin({ billing, account, expires }: BorrowedLogin, now: number): string {
+function describeLogin({ billing, account, expires }: BorrowedLogin, now: number, shared: boolean): string {
   const minutes = expires === undefined ? undefined : Math.floor((expires - now) / 60_000);
   const left =
     minutes === undefined || minutes > 48 * 60
       ? undefined
       : `good for ${minutes < 120 ? `${minutes} min` : `${Math.floor(minutes / 60)} h`}`;
   const details = [account, billing === "key" && "billed by use", left].filter(Boolean).join(", ");
-  return `the ${billing === "key" ? "key" : "subscription"} that this machine is signed in with${details && ` (${details})`}`;
+  const origin = shared ? "from `jackin login`" : "that this machine is signed in with";
+  return `the ${billing === "key" ? "key" : "subscription"} ${origin}${details && ` (${details})`}`;
+}
+
+/** What mends a credential that its server refuses. */
+function renewalOf(agent: AgentName, key: Key | undefined, shared: boolean): string {
+  const signIn = `\`jackin login ${agent}\``;
+  if (shared) return `On the host, run ${signIn}; this tab picks it up.`;
+  const instead = AGENTS[agent].hostSignIn ? ` (or ${signIn}, which lasts)` : "";
+  const first = !key
+    ? `run ${agent} once${instead}`
+    : key.origin === "`jackin login`"
+      ? `run ${signIn}`
+      : `put a working ${key.name} in ${key.origin}`;
+  return `On the host, ${first}, then \`jackin hardline --new --agent ${agent}\`.`;
 }
 
 function use(agent: AgentName, keys: Key[], login: BorrowedLogin | undefined, sources: Sources): Choice {
@@ -77,15 +101,25 @@ function use(agent: AgentName, keys: Key[], login: BorrowedLogin | undefined, so
     keys.flatMap((key) => [[key.name, key.value], ...(key.baseUrl && key.url ? [[key.baseUrl, key.url]] : [])]),
   );
   const unset = manyProviders ? [] : known.map((key) => key.name).filter((name) => !(name in env));
-  const payers = [...(login ? [describeLogin(login, sources.now)] : []), ...keys.map(describeKey)];
+  const shared = sources.stored?.kind === "shared" && sources.stored.login === login ? sources.stored : undefined;
+  const payers = [
+    ...(login ? [describeLogin(login, sources.now, shared !== undefined)] : []),
+    ...keys.map(describeKey),
+  ];
   return {
-    credential: { env, unset, login: login?.content },
+    credential: {
+      env,
+      unset,
+      login: login?.content,
+      renewal: payers.length > 0 ? renewalOf(agent, login ? undefined : keys[0], shared !== undefined) : undefined,
+    },
     secrets: [
       ...keys.map((key) => ({ owner: agent, name: key.name, value: key.value, via: usualServer(key, key.url) })),
       ...(login?.tokens ?? []).map(({ value, via }) => ({
         owner: agent,
         name: `${title}'s login`,
         value,
+        ...(value === shared?.renewed && { sharedLogin: agent }),
         via: Object.fromEntries(
           Object.entries(via).map(([name, url]) => [name, sources.configured[name]?.trim() || url]),
         ),
@@ -100,8 +134,8 @@ function use(agent: AgentName, keys: Key[], login: BorrowedLogin | undefined, so
 
 /** Decides which credential an agent gets. A key that is billed by use never beats a subscription unannounced. */
 export function chooseCredential(agent: AgentName, sources: Sources): Choice {
-  const { title, manyProviders, keys: known } = AGENTS[agent];
-  const { mode, now } = sources;
+  const { title, manyProviders, hostSignIn, keys: known } = AGENTS[agent];
+  const { mode, now, stored } = sources;
   const keys = findKeys(agent, sources);
   const pick = (from: Key[]): Key[] => (manyProviders ? from : from.slice(0, 1));
 
@@ -113,17 +147,21 @@ export function chooseCredential(agent: AgentName, sources: Sources): Choice {
     const missing = new JackinError(
       "missing-credential",
       `${agent}.auth_forward is "${mode}", but ${name} is in neither the role's, the workspace's nor the global env, and is not exported.`,
-      { fix: `Export ${name}, or add it with \`jackin config env set\`.` },
+      {
+        fix: `${mode === "oauth_token" ? `Run \`jackin login ${agent}\`, export` : "Export"} ${name}, or add it with \`jackin config env set\`.`,
+      },
     );
     return { ...choice, missing };
   }
 
-  const found = mode === "sync" ? sources.login : undefined;
+  const found = mode !== "sync" ? undefined : stored?.kind === "shared" ? stored.login : sources.login;
   const login = found?.expires !== undefined && found.expires - now < EXPIRY_MARGIN_MS ? undefined : found;
   const token = keys.find((key) => key.billing === "subscription");
   const metered = keys.filter((key) => key.billing === "key");
-  const subscribed = token !== undefined || found?.billing === "subscription";
-  const expired = `This machine's ${title} login has expired. Run ${agent} here once to renew it, or sign in inside.`;
+  const subscribed = token !== undefined || stored !== undefined || found?.billing === "subscription";
+  const expired = stored
+    ? `The token from \`jackin login ${agent}\` has expired. Run that again.`
+    : `This machine's ${title} login has expired. Run ${agent} here once to renew it, or ${hostSignIn ? `run \`jackin login ${agent}\`` : "sign in inside"}.`;
 
   if (manyProviders) {
     const choice = use(agent, keys, login, sources);

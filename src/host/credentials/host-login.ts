@@ -29,6 +29,17 @@ async function readKeychain(service: string, { env, signal }: Host): Promise<str
   return /^([0-9a-f]{2})+$/.test(text) ? Buffer.from(text, "hex").toString() : text;
 }
 
+/** Where this machine keeps what a container has at `path` in its home, since variables can move it. */
+export function onHost(agent: AgentName, path: string, { home, env }: Pick<Host, "home" | "env">): string {
+  const { folder, folderVariable } = AGENTS[agent].login;
+  const own = folderVariable && env[folderVariable];
+  const moves = { [folder]: own, ".local/share": env.XDG_DATA_HOME, ".config": env.XDG_CONFIG_HOME };
+  const [from, to] = Object.entries(moves).find(([from, to]) => to && `${path}/`.startsWith(`${from}/`)) ?? [];
+  // A file beside the agent's folder, such as .claude.json, moves into it.
+  const moved = from && to ? to + path.slice(from.length) : own && path.startsWith(folder) ? join(own, path) : path;
+  return resolve(home, moved.replace(/^~(?=\/|$)/, "."));
+}
+
 /** Only ever reads. With a `sourceDir`, it never falls back to the default account. */
 export async function borrowHostLogin(
   agent: AgentName,
@@ -37,10 +48,8 @@ export async function borrowHostLogin(
 ): Promise<BorrowedLogin | undefined> {
   const { folder, name, folderVariable, keychain, borrow } = AGENTS[agent].login;
   if (!borrow) return undefined;
-  const { XDG_DATA_HOME: data } = host.env;
-  const usual = data && folder.startsWith(".local/share/") ? folder.replace(".local/share", () => data) : folder;
   const given = sourceDir ?? (folderVariable && host.env[folderVariable]);
-  const source = resolve(host.home, given ? given.replace(/^~(?=\/|$)/, ".") : usual);
+  const source = sourceDir ? resolve(host.home, sourceDir.replace(/^~(?=\/|$)/, ".")) : onHost(agent, folder, host);
   let text: string | undefined;
   if (keychain && host.platform === "darwin") {
     const custom = sourceDir ? source !== join(host.home, folder) : Boolean(given);

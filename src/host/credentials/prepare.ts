@@ -7,6 +7,7 @@ import { registerSecret } from "../../shared/trace.ts";
 import type { Stage } from "../cockpit/progress.ts";
 import type { Additions } from "../engine/additions.ts";
 import type { InstanceFolders } from "../instances/store.ts";
+import { readLogin } from "../login/store.ts";
 import type { Guard } from "../network/guard.ts";
 import type { Paths } from "../system/paths.ts";
 import { type AuthMode, type Choice, chooseCredential } from "./choose.ts";
@@ -43,17 +44,31 @@ type Reporter = Pick<Stage, "signal" | "notice" | "warn">;
 async function choose(agent: AgentName, request: CredentialsRequest, host: Host, stage: Reporter): Promise<Choice> {
   const { mode, sourceDir } = request.auth[agent] ?? { mode: "sync" };
   const { title } = AGENTS[agent];
-  let unreadable: string | undefined;
-  const login =
-    mode === "sync"
-      ? await borrowHostLogin(agent, sourceDir, host).catch((error: unknown) => {
-          stage.signal.throwIfAborted();
-          unreadable = `This machine's ${title} login cannot be read: ${messageOf(error)}.`;
-          return undefined;
-        })
+  const unreadable: string[] = [];
+  const failed =
+    (what: string) =>
+    (error: unknown): undefined => {
+      stage.signal.throwIfAborted();
+      unreadable.push(`${what} cannot be read: ${messageOf(error).replace(/\.$/, "")}.`);
+    };
+  // A source folder names another account.
+  const stored =
+    mode === "oauth_token" || (mode === "sync" && !sourceDir)
+      ? await readLogin(request.paths, agent, host.now).catch(failed(`What \`jackin login ${agent}\` stored`))
       : undefined;
-  const choice = chooseCredential(agent, { mode, configured: request.env, exported: host.env, login, now: host.now });
-  if (unreadable) choice.remarks.push(unreadable);
+  const login =
+    mode === "sync" && (!stored || (stored.kind === "token" && stored.expires <= host.now))
+      ? await borrowHostLogin(agent, sourceDir, host).catch(failed(`This machine's ${title} login`))
+      : undefined;
+  const choice = chooseCredential(agent, {
+    mode,
+    configured: request.env,
+    exported: host.env,
+    login,
+    stored,
+    now: host.now,
+  });
+  if (unreadable.length > 0) choice.remarks.push(...unreadable);
   else if (mode === "sync" && sourceDir && !login) choice.remarks.push(`${sourceDir} holds no ${title} login.`);
   return choice;
 }
@@ -110,7 +125,10 @@ export async function prepareCredentials(request: CredentialsRequest, stage: Rep
       stage.notice(`${title}${agent === request.launched ? " uses" : ", if you start it, uses"} ${payer}.`);
     }
     if (agent !== request.launched) continue;
-    if (!payer) stage.notice(`${title} gets no credential from this machine, so it will ask you to sign in.`);
+    if (!payer)
+      stage.notice(
+        `${title} gets no credential from this machine, so it will ask you to sign in, unless this project has a sign-in to spare.`,
+      );
     for (const remark of remarks) stage.warn(remark);
   }
   if (github.source) stage.notice(`GitHub uses ${github.source}.`);

@@ -1,6 +1,9 @@
 /** The architecture of the engine, which is what an agent runs on. */
 export type Arch = "x64" | "arm64";
 
+/** Containers run Linux; a Mac's build is fetched only to sign in on the host. */
+export type System = "linux" | "darwin";
+
 export type Variables = Record<string, string>;
 
 /** One npm package of an agent. */
@@ -57,7 +60,7 @@ export interface BorrowedLogin {
   expires?: number | undefined;
   /** What the agent's login file holds in the container. */
   content: Record<string, unknown>;
-  /** Each secret in `content`, and the variables that can send its client elsewhere, with their usual base URLs. */
+  /** Each secret in `content`, the access token first, and the variables that can send its client elsewhere, with their usual base URLs. */
   tokens: readonly { value: string; via: Variables }[];
 }
 
@@ -71,6 +74,41 @@ export interface LoginFile {
   keychain?: string;
   /** Nothing if the parsed file holds no login that can be lent. */
   borrow?(file: unknown, now: number): BorrowedLogin | undefined;
+}
+
+/** A login taken apart: `file` is what remains of it without the refresh token. */
+interface Renewable {
+  accessToken: string;
+  refreshToken: string;
+  tokenUrl: string;
+  clientId: string;
+  file: Record<string, unknown>;
+}
+
+/** How `jackin login` runs the agent's own sign-in. `files` go into its scratch folder first. */
+export type HostSignIn = { arguments: readonly string[]; files?: Record<string, string> } & (
+  | {
+      /** It prints a long-lived token, which goes into `variable`. */
+      kind: "token";
+      prefix: string;
+      variable: string;
+      days: number;
+    }
+  | {
+      /** It writes its login file, and gateways refresh what that holds. */
+      kind: "shared";
+      split(file: unknown, env: SetupContext["env"]): Renewable | undefined;
+    }
+);
+
+/** The operator's own set-up of an agent. Paths are relative to the home; those of folders end in a slash. */
+export interface Personal {
+  /** Instructions, skills and commands, which an instance gets its own copy of. */
+  files: readonly string[];
+  /** Plugins that the agent can use in place, read-only, once `variable` names their folder. */
+  seed?: { folder: string; entries: readonly string[]; variable: string };
+  /** Top-level keys of JSON and TOML files. */
+  settings: readonly { path: string; keys: readonly string[] }[];
 }
 
 /** What an agent needs in one of its JSON or TOML files. Every other key is left as it is. */
@@ -152,7 +190,7 @@ export function endingIn(...parts: RegExp[]): RegExp {
 export interface Agent {
   /** "Claude Code". */
   title: string;
-  distribution(arch: Arch): Distribution;
+  distribution(arch: Arch, system?: System): Distribution;
   /** Its arguments, with approvals off. */
   arguments(start: Start): string[];
   /** Its interactive form takes no prompt as an argument, so a first prompt has to be typed into its pane. */
@@ -162,6 +200,10 @@ export interface Agent {
   /** It uses all of `keys` at once, one for each model provider. */
   manyProviders?: true;
   login: LoginFile;
+  hostSignIn?: HostSignIn;
+  /** What it shows when its credential is refused. */
+  refused: RegExp;
+  personal: Personal;
   /** What it must reach to work. */
   hosts: readonly string[];
   /** Settings and logins, which are kept with the instance. */
@@ -182,6 +224,11 @@ export interface Agent {
 /** `[flag, value]`, or nothing without a value. */
 export function option(flag: string, value: string | undefined): string[] {
   return value === undefined ? [] : [flag, value];
+}
+
+/** The names, given apart by spaces, as paths in `folder`. */
+export function within(folder: string, names: string): string[] {
+  return names.split(" ").map((name) => `${folder}/${name}`);
 }
 
 export function resumeArguments(resume: Start["resume"], last: string[], byId: string[]): string[] {

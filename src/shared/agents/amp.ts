@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { type Agent, endingIn, resumeArguments, type Signs } from "./agent.ts";
+import { type Agent, endingIn, resumeArguments, type Signs, within } from "./agent.ts";
 
 const API = "ampcode.com";
 
@@ -42,6 +42,11 @@ export const amp: Agent = {
         tokens: keys.map(({ value }) => ({ value, via: {} })),
       };
     },
+  },
+  refused: /Invalid or missing API key|Run 'amp login'/,
+  personal: {
+    files: [...within(".config/amp", "AGENTS.md commands/ skills/ plugins/"), ".config/agents/skills/"],
+    settings: [{ path: ".config/amp/settings.json", keys: ["amp.mcpServers"] }],
   },
   hosts: [API, `*.${API}`],
   home: [".local/share/amp/", ".config/amp/"],

@@ -1,5 +1,14 @@
 import * as v from "valibot";
-import { type Agent, endingIn, type HomeFiles, option, resumeArguments, type Signs, type Start } from "./agent.ts";
+import {
+  type Agent,
+  endingIn,
+  type HomeFiles,
+  option,
+  resumeArguments,
+  type Signs,
+  type Start,
+  within,
+} from "./agent.ts";
 
 const API = "api.anthropic.com";
 const OFFICIAL = "claude-plugins-official";
@@ -72,8 +81,10 @@ const signs: Signs = {
 
 export const claude: Agent = {
   title: "Claude Code",
-  distribution: (arch) => ({
-    packages: [{ name: "@anthropic-ai/claude-code", build: `@anthropic-ai/claude-code-linux-${arch}`, folder: "cli" }],
+  distribution: (arch, system = "linux") => ({
+    packages: [
+      { name: "@anthropic-ai/claude-code", build: `@anthropic-ai/claude-code-${system}-${arch}`, folder: "cli" },
+    ],
     program: "cli/claude",
   }),
   arguments: ({ model, prompt, resume, headless }) => [
@@ -122,6 +133,27 @@ export const claude: Agent = {
         tokens: [{ value: login.accessToken, via: { ANTHROPIC_BASE_URL: `https://${API}` } }],
       };
     },
+  },
+  hostSignIn: {
+    kind: "token",
+    arguments: ["setup-token"],
+    prefix: "sk-ant-oat",
+    variable: "CLAUDE_CODE_OAUTH_TOKEN",
+    days: 365,
+  },
+  refused:
+    /(?:Please run \/login|Failed to authenticate)\W+API Error: 401|(?:Login expired|token revoked|Invalid (?:API key|auth token)) · /,
+  personal: {
+    files: within(".claude", "CLAUDE.md rules/ skills/ commands/ agents/ output-styles/"),
+    seed: {
+      folder: ".claude/plugins",
+      entries: ["known_marketplaces.json", "marketplaces/", "cache/"],
+      variable: "CLAUDE_CODE_PLUGIN_SEED_DIR",
+    },
+    settings: [
+      { path: ".claude.json", keys: ["mcpServers"] },
+      { path: ".claude/settings.json", keys: ["enabledPlugins"] },
+    ],
   },
   hosts: [API, "platform.claude.com"],
   home: [".claude/", ".claude.json"],

@@ -1,9 +1,11 @@
 import * as v from "valibot";
 import { jwtClaims } from "../jwt.ts";
-import { type Agent, endingIn, option, resumeArguments, type Signs } from "./agent.ts";
+import { type Agent, endingIn, option, resumeArguments, type Signs, within } from "./agent.ts";
 
 const API = "api.openai.com";
 const CHATGPT = "chatgpt.com";
+const ISSUER = "auth.openai.com";
+const CLIENT_ID = "app_EMoamEEZ73f0CkXaXp7hrann";
 const BY_KEY = { OPENAI_BASE_URL: `https://${API}/v1` };
 const BY_SUBSCRIPTION = {
   OPENAI_BASE_URL: `https://${CHATGPT}/backend-api/codex`,
@@ -38,9 +40,9 @@ const signs: Signs = {
 
 export const codex: Agent = {
   title: "Codex",
-  distribution: (arch) => ({
-    packages: [{ name: "@openai/codex", build: `@openai/codex-linux-${arch}`, folder: "cli" }],
-    program: `cli/vendor/${arch === "x64" ? "x86_64" : "aarch64"}-unknown-linux-musl/bin/codex`,
+  distribution: (arch, system = "linux") => ({
+    packages: [{ name: "@openai/codex", build: `@openai/codex-${system}-${arch}`, folder: "cli" }],
+    program: `cli/vendor/${arch === "x64" ? "x86_64" : "aarch64"}-${system === "linux" ? "unknown-linux-musl" : "apple-darwin"}/bin/codex`,
     static: true,
   }),
   arguments: ({ model, prompt, resume, headless }) => [
@@ -89,7 +91,36 @@ export const codex: Agent = {
       };
     },
   },
-  hosts: [API, CHATGPT, "auth.openai.com"],
+  hostSignIn: {
+    kind: "shared",
+    arguments: ["login"],
+    files: { "config.toml": 'cli_auth_credentials_store = "file"\n' },
+    split(file, env) {
+      const token = v.pipe(v.string(), v.nonEmpty());
+      const parsed = v.safeParse(
+        v.object({ tokens: v.looseObject({ access_token: token, refresh_token: token }) }),
+        file,
+      );
+      if (!parsed.success) return undefined;
+      const { refresh_token: refreshToken, ...tokens } = parsed.output.tokens;
+      return {
+        accessToken: tokens.access_token,
+        refreshToken,
+        tokenUrl: env.CODEX_REFRESH_TOKEN_URL_OVERRIDE || `https://${ISSUER}/oauth/token`,
+        clientId: CLIENT_ID,
+        file: { auth_mode: "chatgpt", tokens },
+      };
+    },
+  },
+  refused: /unexpected status 401|access token could not be refreshed|Failed to refresh token/,
+  personal: {
+    files: [
+      ...within(".codex", "AGENTS.md AGENTS.override.md prompts/ skills/ agents/ plugins/cache/"),
+      ".agents/skills/",
+    ],
+    settings: [{ path: ".codex/config.toml", keys: ["mcp_servers", "plugins"] }],
+  },
+  hosts: [API, CHATGPT, ISSUER],
   home: [".codex/"],
   history: [
     ".codex/sessions/",

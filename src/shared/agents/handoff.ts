@@ -25,6 +25,8 @@ const Credential = v.object({
   /** Variables that would outrank the chosen credential. */
   unset: v.array(v.string()),
   login: v.optional(v.record(v.string(), v.unknown())),
+  /** What the operator should do once the agent's server refuses it. */
+  renewal: v.optional(v.string()),
 });
 export type Credential = v.InferOutput<typeof Credential>;
 
@@ -34,6 +36,22 @@ export const CREDENTIAL_FORMAT = { name: "credential", version: 1, schema: Crede
 export function credentialPath(configFolder: string, agent: AgentName): string {
   return `${configFolder}/credentials/${agent}.json`;
 }
+
+/** The host's copy of the operator's own set-up, read-only: the index, and the files under `home`. */
+export const PERSONAL = "/jackin/personal";
+
+const PersonalIndex = v.object({
+  /** Each file's path in the home, with a stamp that changes when it does. */
+  files: v.record(v.string(), v.string()),
+  /** What settings files gain, by path. */
+  settings: v.record(v.string(), v.record(v.string(), v.unknown())),
+  /** What was held back, and why. */
+  omitted: v.record(v.string(), v.string()),
+});
+export type PersonalIndex = v.InferOutput<typeof PersonalIndex>;
+
+export const PERSONAL_FORMAT = { name: "index of your set-up", version: 1, schema: PersonalIndex };
+export const PERSONAL_INDEX = "index.json";
 
 const Plan = v.object({
   /** The workspace's folders, which agents are told to trust. */

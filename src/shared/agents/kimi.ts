@@ -1,4 +1,4 @@
-import { type Agent, endingIn, option, resumeArguments, type Signs } from "./agent.ts";
+import { type Agent, endingIn, option, resumeArguments, type Signs, within } from "./agent.ts";
 
 const API = "api.kimi.com";
 
@@ -41,6 +41,11 @@ export const kimi: Agent = {
   keys: [{ name: "KIMI_API_KEY", billing: "key", host: API, baseUrl: "KIMI_BASE_URL", basePath: "/coding/v1" }],
   // Its access token lasts minutes, so there is nothing worth lending.
   login: { folder: ".kimi-code", name: "credentials/kimi-code.json" },
+  refused: /provider\.auth_error|auth\.login_required|login expired/,
+  personal: {
+    files: [...within(".kimi-code", "AGENTS.md skills/"), ".agents/skills/"],
+    settings: [{ path: ".kimi-code/mcp.json", keys: ["mcpServers"] }],
+  },
   hosts: [API, "auth.kimi.com", "api.moonshot.ai", "api.moonshot.cn"],
   home: [".kimi-code/"],
   history: [".kimi-code/sessions/", ".kimi-code/user-history/", ".kimi-code/session_index.jsonl"],

@@ -1,6 +1,15 @@
 import * as v from "valibot";
 import { CONTAINER } from "../container-paths.ts";
-import { type Agent, endingIn, type KeyVariable, option, resumeArguments, type Signs, usualServer } from "./agent.ts";
+import {
+  type Agent,
+  endingIn,
+  type KeyVariable,
+  option,
+  resumeArguments,
+  type Signs,
+  usualServer,
+  within,
+} from "./agent.ts";
 import { STATUS_PLUGIN } from "./opencode-plugin.ts";
 
 const PROVIDERS: Record<string, KeyVariable> = {
@@ -98,6 +107,18 @@ export const opencode: Agent = {
         })),
       };
     },
+  },
+  // It shows only the provider's own words.
+  refused: /┃ +(?:Token refresh failed|invalid x-api-key|Incorrect API key|OAuth token has expired|Unauthorized)/,
+  personal: {
+    files: [
+      ...within(".config/opencode", "AGENTS.md agent/ agents/ command/ commands/ skill/ skills/ plugin/ plugins/"),
+      ".agents/skills/",
+    ],
+    settings: within(".config/opencode", "opencode.json opencode.jsonc").map((path) => ({
+      path,
+      keys: ["mcp", "agent", "command", "plugin"],
+    })),
   },
   hosts: [...Object.values(PROVIDERS).map((key) => key.host), "models.dev", "api.z.ai"],
   home: [".local/share/opencode/", ".local/state/opencode/", ".config/opencode/"],

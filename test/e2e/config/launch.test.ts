@@ -50,7 +50,12 @@ test("a saved workspace launches a Git-hosted role that uses every manifest feat
   await using registry = new MockRegistry();
   registry.publishAgent("claude", "1.0.0", CLAUDE);
   await using home = await engineSandbox({
-    env: { npm_config_registry: registry.url, FROM_HOST: "host-value", JACKIN_HOST_ATTACH: "0" },
+    env: {
+      npm_config_registry: registry.url,
+      FROM_HOST: "host-value",
+      JACKIN_HOST_ATTACH: "0",
+      JACKIN_OFFER_LOGIN: "0",
+    },
   });
   installOp(home);
   await commitFiles(home, "role", ROLE);

@@ -1,14 +1,10 @@
-import { note, warn } from "../../../shared/cli/output.ts";
-import { messageOf } from "../../../shared/errors.ts";
-import { editConfig } from "../../config/edit.ts";
-import type { Config } from "../../config/load.ts";
-import { attachSettings } from "../../config/settings.ts";
+import { note } from "../../../shared/cli/output.ts";
 import type { Manifest } from "../../instances/manifest.ts";
 import type { Observed } from "../../instances/state.ts";
 import type { Host } from "../../operations/host.ts";
 import type { Neighbours } from "../../operations/launch/recovery.ts";
 import { eject, purge } from "../../operations/remove.ts";
-import { confirm, type Option, select } from "../../terminal/prompts.ts";
+import { type Option, select } from "../../terminal/prompts.ts";
 import { describeCandidate } from "./pickers.ts";
 
 export type Choice =
@@ -52,18 +48,4 @@ export async function chooseAmong(host: Host, { live, matching, others }: Neighb
   for (const message of await purge(host, answer.instance, false)) note(message);
   const left = (all: Observed[]): Observed[] => all.filter(({ instance }) => instance !== answer.instance);
   return chooseAmong(host, { live, matching: left(matching), others: left(others) });
-}
-
-/** Asks once; either answer is kept. */
-export async function offerHostAttach({ paths }: Host, config: Config): Promise<void> {
-  if (attachSettings(config).hostAttach !== undefined) return;
-  const wanted = await confirm({
-    message: "Turn on host actions?",
-    detail:
-      "They let you paste images, open links in your browser and save files from an instance. Each happens only " +
-      `right after your own key or click. Your answer is kept as host_attach in ${config.file.path}.`,
-  });
-  await editConfig(paths, (draft) => draft.set(["host_attach"], wanted)).catch((error: unknown) =>
-    warn(`Your answer was not saved: ${messageOf(error)}`),
-  );
 }

@@ -101,6 +101,12 @@ const agentStep: Step = {
   },
 };
 
+const personalStep: Step = {
+  name: "your set-up",
+  applies: ({ plan }) => plan.settings.copyAgentSetup,
+  run: async ({ host }, stage) => (await import("../../personal/mirror.ts")).mirrorPersonal(host.paths, stage),
+};
+
 const sidecarStep: Step = {
   name: "sidecar",
   applies: ({ profile }) => profile.dind !== "none",
@@ -135,6 +141,7 @@ export const STEPS: readonly Step[] = [
   credentialsStep,
   portsStep,
   agentStep,
+  personalStep,
   workspaceStep,
   dependenciesStep,
   toolsStep,
