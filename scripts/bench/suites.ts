@@ -8,6 +8,7 @@ export const SUITES: Record<string, () => Promise<{ default: Suite }>> = {
   launch: () => import("./launch.ts"),
   fleet: () => import("./fleet.ts"),
   transfers: () => import("./transfers.ts"),
+  status: () => import("./status.ts"),
   startup: () => import("./startup.ts"),
   gateway: () => import("./gateway.ts"),
   isolate: () => import("./isolate.ts"),
