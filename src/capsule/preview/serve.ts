@@ -6,8 +6,8 @@ import type { Pane } from "../panes/pane.ts";
 import type { Sessions } from "../panes/sessions.ts";
 import { pictureOf } from "./picture.ts";
 
-/** Lets the rest of a redraw arrive, and keeps output that changes nothing from costing more than a frame does. */
-const SETTLE_MS = 12;
+/** The wait after output: short at first, for the rest of a redraw; longer once output has changed nothing. */
+const SETTLE_MS = { first: 3, again: 30 };
 
 interface PreviewParts {
   clients: Pick<Clients, "connected">;
@@ -21,23 +21,23 @@ export function servePreviews({ clients, sessions, clock }: PreviewParts): void 
     if (role === "agent") return;
     let latest = 0;
     let wake: (() => void) | undefined;
-    const changeOf = async (pane: Pane): Promise<void> => {
+    const changeOf = async (pane: Pane, settleMs: number): Promise<void> => {
       const { promise, resolve } = Promise.withResolvers<void>();
       wake = resolve;
       const cancels = [pane.changed.on(resolve), pane.exited.on(() => resolve()), link.closed.on(() => resolve())];
       await promise;
       for (const cancel of cancels) cancel();
-      await new Promise<void>((settled) => clock.after(SETTLE_MS, settled));
+      await new Promise<void>((settled) => clock.after(settleMs, settled));
     };
     link.handle(NextPicture, async ({ id, after }) => {
       const own = ++latest;
       wake?.();
       const pane = findSession(sessions, id);
-      while (own === latest && link.isOpen && !pane.exit) {
+      for (let ms = SETTLE_MS.first; own === latest && link.isOpen && !pane.exit; ms = SETTLE_MS.again) {
         const picture = pictureOf(pane);
         const digest = Bun.hash.crc32(JSON.stringify(picture));
         if (digest !== after) return { digest, picture };
-        await changeOf(pane);
+        await changeOf(pane, ms);
       }
       return null;
     });

@@ -5,7 +5,7 @@ import { isRecoverable } from "../operations/launch/recovery.ts";
 import type { Deck } from "./deck.ts";
 import { isIsolated, type Row } from "./rows.ts";
 
-export interface Action {
+interface Action {
   readonly keys: readonly string[];
   /** For the help. */
   readonly title: string;

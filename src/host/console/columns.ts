@@ -75,7 +75,7 @@ const COLUMNS: readonly Column[] = [
   { title: "USAGE", worth: 1, right: true, cell: usage },
 ];
 
-export interface Fitted {
+interface Fitted {
   readonly column: Column;
   cols: number;
 }

@@ -18,7 +18,7 @@ import type { Row } from "./rows.ts";
 export type Errand = () => Promise<unknown>;
 
 /** Where keys go. */
-export type Mode =
+type Mode =
   | { kind: "list" }
   | { kind: "filter" }
   | { kind: "answer"; answer: Answer }
@@ -47,7 +47,9 @@ export class Deck {
   ) {
     this.journal = new Journal(clock);
     this.feed = new Feed(clock);
-    for (const part of [roster, this.journal, this.feed]) part.changed.on(() => this.changed.emit());
+    for (const part of [roster, this.journal]) part.changed.on(() => this.changed.emit());
+    // The feed paces itself, and the echo of an answer should not wait twice.
+    this.feed.changed.on(() => this.#screen?.draw());
   }
 
   get isShown(): boolean {

@@ -2,7 +2,7 @@ import type { Cancel, Clock } from "../../shared/clock.ts";
 import type { Tone } from "../../shared/compositor/theme.ts";
 import { Signal } from "../../shared/signal.ts";
 
-export interface Remark {
+interface Remark {
   readonly text: string;
   readonly tone: Tone;
 }

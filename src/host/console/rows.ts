@@ -16,7 +16,7 @@ export interface Details {
   readonly usage?: UsageReport;
 }
 
-export interface Standing {
+interface Standing {
   readonly mark: string;
   readonly word: string;
   readonly tone: Tone;

@@ -1,6 +1,6 @@
 import { cleanText } from "../../../shared/text.ts";
 
-export interface PatchLine {
+interface PatchLine {
   text: string;
   kind: "file" | "hunk" | "added" | "deleted" | "context";
 }
