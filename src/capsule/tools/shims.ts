@@ -40,7 +40,7 @@ export function installShims(folders: readonly string[], PATH: string): void {
   for (const tool of [...others, ...own]) {
     for (const command of JAVASCRIPT[tool] ?? COMMANDS[tool] ?? [tool]) {
       // The shell starts the tool, so that it inherits every descriptor and variable as the caller gave them.
-      const resolve = `NODE_CHANNEL_FD= ${CONTAINER.capsule} tool ${tool} ${command} </dev/null`;
+      const resolve = `unset NODE_CHANNEL_FD; exec ${CONTAINER.capsule} tool ${tool} ${command} </dev/null`;
       const script = `#!/bin/sh\njackin_start=$(${resolve}) || exit\neval "$jackin_start"\n`;
       writeFileSync(join(SHIMS, command), script, { mode: 0o755 });
     }

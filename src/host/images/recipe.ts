@@ -31,12 +31,12 @@ export const BASE: Recipe = recipe("base", { Dockerfile: baseDockerfile, zshrc, 
 export const SIDECAR: Recipe = recipe("sidecar", { Dockerfile: sidecarDockerfile });
 
 /** Modes are fixed, since they reach the image and the operator's umask must not. */
-export function writeFiles(folder: string, files: Files): void {
+export function writeFiles(folder: string, files: Files, mode = 0o755): void {
   const umask = process.umask(0o022);
   try {
     for (const [path, content] of Object.entries(files)) {
       mkdirSync(dirname(join(folder, path)), { recursive: true });
-      writeFileSync(join(folder, path), content, { mode: 0o755 });
+      writeFileSync(join(folder, path), content, { mode });
     }
   } finally {
     process.umask(umask);

@@ -67,12 +67,13 @@ export async function makeRoleImage(builder: Builder, request: RoleImageRequest,
     tag,
     async (build) => {
       const path = join(folder, role.manifest.dockerfile);
-      const written = readText(path) ?? "";
+      const written = role.recipe?.dockerfile ?? readText(path) ?? "";
       const Dockerfile = withBase(written, construct ?? BASE.tag);
       if (!construct && Dockerfile !== written) await builder.embedded(BASE);
       const ignore = readText(`${path}.dockerignore`);
       await build({ Dockerfile, ...(ignore ? { "Dockerfile.dockerignore": ignore } : {}) }, (scratch) => ({
         context: folder,
+        args: role.recipe?.args,
         dockerfile: join(scratch, "Dockerfile"),
         labels: { [LABEL.image]: "role" },
         noCache: rebuild,

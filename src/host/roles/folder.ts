@@ -4,10 +4,8 @@ import { JackinError } from "../../shared/errors.ts";
 import { readText } from "../../shared/files.ts";
 import { LACKED_AGENT } from "../config/schema.ts";
 import { decode, type Problem, problemsError, readToml, type TomlFile, type Warn } from "../config/toml.ts";
+import { MAX_ROLE_BYTES, MAX_ROLE_FILES } from "./local.ts";
 import { MANIFEST_FILE, MANIFEST_FORMAT, type RoleManifest } from "./manifest.ts";
-
-const MAX_FILES = 50_000;
-const MAX_BYTES = 1024 ** 3;
 
 interface RoleFile {
   /** Relative to the role's folder. */
@@ -40,8 +38,11 @@ function listFiles(folder: string): RoleFile[] {
       }
       files.push({ path, size: stats.size, executable: (stats.mode & 0o100) !== 0, modified: stats.mtimeMs });
       bytes += stats.size;
-      if (files.length > MAX_FILES || bytes > MAX_BYTES) {
-        throw badRole(`${folder} has more than ${MAX_FILES} files or 1 GiB.`, "Give the role a folder of its own.");
+      if (files.length > MAX_ROLE_FILES || bytes > MAX_ROLE_BYTES) {
+        throw badRole(
+          `${folder} has more than ${MAX_ROLE_FILES} files or 1 GiB.`,
+          "Give the role a folder of its own.",
+        );
       }
     }
   };

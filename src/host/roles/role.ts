@@ -7,9 +7,11 @@ import { cleanLine } from "../../shared/text.ts";
 import type { Stage } from "../cockpit/progress.ts";
 import type { Config } from "../config/load.ts";
 import { expandHome } from "../config/mounts.ts";
+import type { Recipe } from "../devcontainer/recipe.ts";
 import type { Paths } from "../system/paths.ts";
 import { checkoutRole, readRecord } from "./cache.ts";
 import { contentDigest, readRoleFolder } from "./folder.ts";
+import { changesSinceTrust, keepCopy, type LocalRole } from "./local.ts";
 import { builtinManifest, type RoleManifest } from "./manifest.ts";
 import { isTrusted, type RoleSource, roleSource } from "./source.ts";
 
@@ -21,15 +23,17 @@ export interface Role {
   name: string;
   displayName: string;
   source: RoleSource;
-  /** The build context, free of links; a local one may hold `.git`. The built-in role has none. */
+  /** The build context, free of links and out of containers' reach. The built-in role has none. */
   folder: string | undefined;
   /** Only for a role from Git. */
   commit: string | undefined;
   /** Changes whenever a file in `folder` does. */
   digest: string;
   manifest: RoleManifest;
-  /** For a role that is made from a devcontainer.json: its build, and the commands that set up a new container. */
-  recipe?: { dockerfile: string; args: Record<string, string>; setup: string[][] };
+  /** For a role that is made from a devcontainer.json: its build and set-up. */
+  recipe?: Recipe;
+  /** For a folder or a devcontainer. */
+  local?: LocalRole;
   trusted: boolean;
 }
 
@@ -38,6 +42,10 @@ export interface RoleRequest {
   config: Config;
   /** From `parseRoleSelector`, or from a file. */
   selector: string;
+  /** The operator typed the selector in this command, which for a folder is trust. */
+  named?: boolean | undefined;
+  /** Whose devcontainer the selector may mean. */
+  project?: { directory: string; workdir: string };
   /** `--role-branch`. */
   branch?: string | undefined;
   /** The commit that an instance was made from, to rebuild it. */
@@ -77,13 +85,25 @@ function roleName({ selector }: RoleRequest, source: RoleSource): string {
 async function readContents(
   request: RoleRequest,
   source: RoleSource,
-): Promise<Pick<Role, "folder" | "commit" | "digest" | "manifest">> {
+): Promise<Pick<Role, "folder" | "commit" | "digest" | "manifest" | "recipe" | "local">> {
   const { paths, config, stage, clock = systemClock } = request;
   if (source.kind === "builtin")
     return { folder: undefined, commit: undefined, digest: "builtin", manifest: builtinManifest() };
   if (source.kind === "folder") {
-    const { manifest, files } = await readRoleFolder(source.path, (text) => stage.warn(text));
-    return { folder: source.path, commit: undefined, digest: contentDigest(source.path, files), manifest };
+    const { files } = await readRoleFolder(source.path, (text) => stage.warn(text));
+    const copy = keepCopy(
+      paths,
+      source.path,
+      source.path,
+      files.map(({ path }) => path),
+    );
+    const { manifest } = await readRoleFolder(copy.folder, () => undefined);
+    return { ...copy, commit: undefined, manifest };
+  }
+  if (source.kind === "devcontainer") {
+    if (!request.project) throw new JackinError("no-devcontainer", "The devcontainer role needs a project.");
+    const { devcontainerRole } = await import("../devcontainer/role.ts");
+    return { ...devcontainerRole(paths, request.project, (text) => stage.warn(text)), commit: undefined };
   }
   const mustFetch = request.refresh === true || source.branch !== undefined;
   const { folder, commit } = await checkoutRole({
@@ -106,5 +126,9 @@ export async function resolveRole(request: RoleRequest): Promise<Role> {
   const contents = await readContents(request, source);
   const name = roleName(request, source);
   const displayName = cleanLine(contents.manifest.identity.name ?? name, 80);
-  return { selector, name, displayName, source, ...contents, trusted: isTrusted(selector, config) };
+  const trusted = contents.local
+    ? (source.kind === "folder" && request.named === true) ||
+      changesSinceTrust(request.paths, contents.local)?.length === 0
+    : isTrusted(selector, config);
+  return { selector, name, displayName, source, ...contents, trusted };
 }

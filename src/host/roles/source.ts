@@ -4,10 +4,20 @@ import type { Config } from "../config/load.ts";
 import { isFolderSelector } from "../config/selector.ts";
 
 export const DEFAULT_ROLE = "agent-smith";
+/** The role that a project's devcontainer.json describes. */
+const DEVCONTAINER = "devcontainer";
 const OFFICIAL_ROLES = [DEFAULT_ROLE, "the-architect"];
 
 export type RoleSource =
-  { kind: "builtin" } | { kind: "git"; url: string; branch: string | undefined } | { kind: "folder"; path: string };
+  | { kind: "builtin" }
+  | { kind: "devcontainer" }
+  | { kind: "git"; url: string; branch: string | undefined }
+  | { kind: "folder"; path: string };
+
+/** What trust in a project's devcontainer is recorded under. */
+export function devcontainerOrigin(directory: string): string {
+  return `${DEVCONTAINER}:${directory}`;
+}
 
 export function repositoryName(name: string): string {
   return name.startsWith("jackin-") ? name : `jackin-${name}`;
@@ -33,8 +43,9 @@ export function knownRoles(config: Config): string[] {
 }
 
 export function roleSource(selector: string, config: Config, branch?: string): RoleSource {
-  if (isFolderSelector(selector)) {
-    if (branch === undefined) return { kind: "folder", path: selector };
+  const devcontainer = selector === DEVCONTAINER && config.roles[selector]?.git === undefined;
+  if (isFolderSelector(selector) || devcontainer) {
+    if (branch === undefined) return devcontainer ? { kind: "devcontainer" } : { kind: "folder", path: selector };
     throw new JackinError("usage", "--role-branch needs a role from Git, not a folder.", {
       fix: "Check the branch out in that folder instead.",
       exit: 2,
@@ -43,7 +54,7 @@ export function roleSource(selector: string, config: Config, branch?: string): R
   if (selector === DEFAULT_ROLE && isOfficial(selector, config) && branch === undefined) return { kind: "builtin" };
   const url = config.roles[selector]?.git ?? conventionalUrl(selector);
   if (url !== undefined) return { kind: "git", url, branch };
-  const meant = nearest(selector, knownRoles(config));
+  const meant = nearest(selector, [...knownRoles(config), DEVCONTAINER]);
   throw new JackinError("no-role", `There is no role named "${selector}".`, {
     fix: meant
       ? `Did you mean ${meant}?`
@@ -51,7 +62,7 @@ export function roleSource(selector: string, config: Config, branch?: string): R
   });
 }
 
-/** A folder needs no grant: naming its path is the operator's own act, and nothing is downloaded. */
+/** For a role that is built in or comes from Git. Trust in any other is bound to its files. */
 export function isTrusted(selector: string, config: Config): boolean {
-  return isFolderSelector(selector) || isOfficial(selector, config) || config.roles[selector]?.trusted === true;
+  return isOfficial(selector, config) || config.roles[selector]?.trusted === true;
 }

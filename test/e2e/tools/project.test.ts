@@ -45,7 +45,7 @@ test("the pinned pnpm and Node run, also in a login shell and in a package", asy
 
 test("outside the project the image's Node runs, with the caller's input, channel and status", async () => {
   const parent = `require("child_process").spawn("node", ["-e", "process.send(process.execPath)"], {stdio: [0, 1, 2, "ipc"]}).on("message", (path) => console.log(path))`;
-  const script = `cd /tmp; echo '${parent}' | node; node -e 'process.exit(7)' || echo $?`;
+  const script = `exec 2>&1; cd /tmp; echo '${parent}' | node; node -e 'process.exit(7)' || echo $?`;
   expect(await inside(sandbox, instance, script)).toBe("/usr/bin/node\n7");
 });
 

@@ -78,7 +78,7 @@ test("offline, the last copy serves with a warning; an edited copy does not", as
 test("a local role's digest follows its files, and it may hold no link", async () => {
   await using home = roleHome();
   const role = await home.local(MANIFEST);
-  expect(role).toMatchObject({ name: "my-role", trusted: true, manifest: { agents: ["claude"] } });
+  expect(role).toMatchObject({ name: "my-role", trusted: false, manifest: { agents: ["claude"] } });
   expect((await home.local(MANIFEST)).digest).toBe(role.digest);
   expect((await home.local(`${MANIFEST}\n`)).digest).not.toBe(role.digest);
   symlinkSync(home.project, `${role.folder}/link`);

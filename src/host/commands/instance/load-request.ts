@@ -12,7 +12,7 @@ import { resolveTarget } from "../../operations/launch/project.ts";
 import { parsePair } from "../../ports/pairs.ts";
 
 export const launchArguments = {
-  role: { help: "name, namespace/name or, before a TARGET, a role's folder (default: agent-smith)" },
+  role: { help: "name, namespace/name, devcontainer or, before a TARGET, a role's folder (default: agent-smith)" },
   target: { help: "A saved workspace, or PATH[:DST] (default: this directory)" },
 } as const;
 

@@ -25,6 +25,8 @@ export interface LoadRequest {
   config: Config;
   project: Project;
   selector: string;
+  /** The operator typed the selector. */
+  named?: boolean;
   branch: string | undefined;
   /** Nothing to choose one, and null for a shell. */
   agent: AgentName | null | undefined;
@@ -46,16 +48,16 @@ export function wantedBy({ project, selector, branch, agent, options }: LoadRequ
 }
 
 async function planLoad({ paths }: Host, request: LoadRequest, progress: Progress): Promise<Plan> {
-  const { config, project, selector, branch, options, manner } = request;
+  const { config, project, selector, named, branch, options, manner } = request;
   const role = await progress.stage("role", (stage) =>
-    resolveRole({ paths, config, selector, branch, refresh: manner.rebuild, stage }),
+    resolveRole({ paths, config, project, selector, named, branch, refresh: manner.rebuild, stage }),
   );
   const choice = {
     role: selector,
     supported: role.manifest.agents,
     wanted: request.agent ?? project.workspace?.default_agent,
     // The built-in role is the start that asks nothing.
-    ask: role.source.kind !== "builtin" && !manner.detached && isInteractive(),
+    ask: role.source.kind !== "builtin" && !role.recipe && !manner.detached && isInteractive(),
   };
   const agent = request.agent === null ? null : await chooseAgent(choice);
   return planLaunch({ config, project, role, agent, options });
@@ -82,7 +84,7 @@ async function recover(host: Host, id: string, request: LoadRequest, progress: P
     sshAgent: given.sshAgent || saved.sshAgent,
   };
   const project = await savedProject(host, config, instance);
-  const started = await revive(host, instance, { config, project, options, manner }, progress);
+  const started = await revive(host, instance, { config, project, options, manner, named: request.named }, progress);
   const advice =
     ending && started.instance.runtime?.memoryBytes === instance.runtime?.memoryBytes && preventEnding(ending);
   if (advice) progress.notice(advice);

@@ -150,7 +150,7 @@ function isTarget(word: string, { paths, config, place }: Surroundings): boolean
 export async function resolveTarget(
   words: { role?: string | undefined; target?: string | undefined },
   surroundings: Surroundings,
-): Promise<{ project: Project; selector: string }> {
+): Promise<{ project: Project; selector: string; named: boolean }> {
   const lone = words.role !== undefined && words.target === undefined && isTarget(words.role, surroundings);
   const { role, target } = lone ? { role: undefined, target: words.role } : words;
   const { place } = surroundings;
@@ -160,5 +160,5 @@ export async function resolveTarget(
   else project = await namedProject(target, surroundings);
   const selector = role === undefined ? await chooseRole(project.workspace) : parseRoleSelector(role, place);
   if (project.workspace) assertRoleAllowed(project.workspace, selector);
-  return { project, selector };
+  return { project, selector, named: role !== undefined };
 }

@@ -39,14 +39,16 @@ interface Revival {
   project: Project;
   options: Manifest["options"];
   manner: Manner;
+  /** The operator typed the instance's role in this command. */
+  named?: boolean | undefined;
 }
 
 async function planRevival(host: Host, dead: Manifest, revival: Revival, progress: Progress): Promise<Plan> {
-  const { config, project, options, manner } = revival;
+  const { config, project, options, manner, named } = revival;
   const { selector, branch, commit } = dead.role;
   const pinned = manner.rebuild ? { refresh: true } : { commit: commit ?? undefined };
   const role = await progress.stage("role", (stage) =>
-    resolveRole({ paths: host.paths, config, selector, branch: branch ?? undefined, ...pinned, stage }),
+    resolveRole({ paths: host.paths, config, project, selector, named, branch: branch ?? undefined, ...pinned, stage }),
   );
   const agent = dead.agent !== null && isAgentName(dead.agent) ? dead.agent : null;
   return planLaunch({ config, project, role, agent, options });
