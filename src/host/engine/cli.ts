@@ -1,14 +1,27 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { JackinError } from "../../shared/errors.ts";
 import { run } from "../../shared/process.ts";
 import { cleanLine, cleanText } from "../../shared/text.ts";
 import { redact } from "../../shared/trace.ts";
-import type { Endpoint } from "./endpoint.ts";
+import { type BuildSite, OFFLINE, prepareAccess, UNTRUSTED } from "./build-access.ts";
 import type { BuildOptions, Reporter } from "./engine.ts";
 import { diskFull, isDiskFull } from "./failures.ts";
+import type { Tool } from "./tool.ts";
 
-// "Step 2/5 : RUN …" from the classic builder, "#7 [stage 2/5] RUN …" from BuildKit.
-const STEP = /^(?:Step (\d+)\/(\d+) :|#\d+ \[(?:\S+ +)? *(\d+)\/(\d+)\]) (.*)/;
-const OFFLINE = /temporary failure resolving|could not resolve|no such host|dial tcp|i\/o timeout/i;
+// "Step 2/5 : RUN …" from the classic builder, "[1/2] STEP 2/5: RUN …" from Podman, "#7 [stage 2/5] RUN …" from BuildKit.
+const STEP = /^(?:(?:Step|(?:\[[\d/]+\] )?STEP) (\d+)\/(\d+) ?:|#\d+ \[(?:\S+ +)? *(\d+)\/(\d+)\]) (.*)/;
+const USUAL_FIXES = [
+  {
+    failure: UNTRUSTED,
+    fix: "A server's certificate is not trusted. Name your company's authority in NODE_EXTRA_CA_CERTS; to pull images, the engine must trust it too.",
+  },
+  {
+    failure: OFFLINE,
+    fix: "The build could not reach the network. Check HTTPS_PROXY and the engine's own proxy, then try again.",
+  },
+];
 const SHOWN_LINES = 20;
 
 export function parseStep(line: string): { detail: string; fraction: number } | undefined {
@@ -19,19 +32,11 @@ export function parseStep(line: string): { detail: string; fraction: number } | 
 }
 
 /** Gives the end of the output if the command failed. */
-async function docker(endpoint: Endpoint, args: string[], reporter: Reporter): Promise<string | undefined> {
+async function invoke(tool: Tool, args: string[], reporter: Reporter): Promise<string | undefined> {
   const decoder = new TextDecoder();
   let tail = "";
-  const { code } = await run(["docker", ...args], {
-    env: {
-      ...(endpoint.context ? {} : { DOCKER_HOST: endpoint.address, DOCKER_CONTEXT: undefined }),
-      // Images must be for the engine's own platform, and built by the builder that sees its images.
-      DOCKER_DEFAULT_PLATFORM: undefined,
-      BUILDX_BUILDER: undefined,
-      BUILDKIT_PROGRESS: "plain",
-      BUILDX_NO_DEFAULT_ATTESTATIONS: "1",
-      DOCKER_CLI_HINTS: "false",
-    },
+  const { code } = await run([...tool.argv, ...args], {
+    env: tool.env,
     signal: reporter.signal,
     onOutput(chunk) {
       reporter.output(chunk);
@@ -50,32 +55,39 @@ async function docker(endpoint: Endpoint, args: string[], reporter: Reporter): P
   return detail;
 }
 
-export async function buildImage(endpoint: Endpoint, options: BuildOptions, reporter: Reporter): Promise<void> {
+export async function buildImage(site: BuildSite, options: BuildOptions, reporter: Reporter): Promise<void> {
+  using cleanup = new DisposableStack();
+  const scratch = cleanup.adopt(mkdtempSync(join(tmpdir(), "jackin-build-")), (path) =>
+    rmSync(path, { recursive: true }),
+  );
+  const access = await prepareAccess(options, site, scratch, cleanup);
   const pairs = (flag: string, values: Record<string, string> = {}): string[] =>
     Object.entries(values).map(([name, value]) => `${flag}=${name}=${value}`);
   const flags = [
     `--tag=${options.tag}`,
     "--force-rm",
-    ...(options.dockerfile ? [`--file=${options.dockerfile}`] : []),
+    ...site.tool.buildFlags,
+    ...access.flags,
+    ...(access.dockerfile ? [`--file=${access.dockerfile}`] : []),
     ...(options.noCache ? ["--no-cache"] : []),
     ...pairs("--build-arg", options.args),
     ...pairs("--label", options.labels),
   ];
-  const detail = await docker(endpoint, ["build", ...flags, "--", options.context], reporter);
+  const tool = { ...site.tool, env: { ...site.tool.env, ...access.env } };
+  const detail = await invoke(tool, ["build", ...flags, "--", options.context], reporter);
   if (detail === undefined) return;
+  const fix = [...access.lacks, ...USUAL_FIXES].find(({ failure }) => failure.test(detail))?.fix;
   throw new JackinError("build-failed", `The image ${options.tag} did not build.`, {
     detail,
-    fix: OFFLINE.test(detail)
-      ? "The build could not reach the network. Check the engine's connection and proxy, then try again."
-      : "Mend the step that failed, then try again.",
+    fix: fix ?? "Mend the step that failed, then try again.",
   });
 }
 
-export async function pullImage(endpoint: Endpoint, reference: string, reporter: Reporter): Promise<void> {
-  const detail = await docker(endpoint, ["pull", "--", reference], reporter);
+export async function pullImage(tool: Tool, reference: string, reporter: Reporter): Promise<void> {
+  const detail = await invoke(tool, ["pull", "--", reference], reporter);
   if (detail === undefined) return;
   throw new JackinError("pull-failed", `The image ${cleanLine(reference)} could not be pulled.`, {
     detail,
-    fix: "Check its name, the network and `docker login`.",
+    fix: `Check its name, \`${tool.argv[0]} login\`, and the engine's own proxy and certificate settings.`,
   });
 }

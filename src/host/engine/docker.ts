@@ -1,4 +1,4 @@
-import { networkInterfaces } from "node:os";
+import { networkInterfaces, release } from "node:os";
 import { codeOf, JackinError, messageOf } from "../../shared/errors.ts";
 import { type Api, type Call, parseReply, unless } from "./api.ts";
 import type {
@@ -22,6 +22,7 @@ import * as replies from "./replies.ts";
 import { BOUNDED_LOG, containerRequest } from "./requests.ts";
 import { type ContainerSpec, LABEL, type Labels } from "./spec.ts";
 import { subnets } from "./subnets.ts";
+import { chooseTool } from "./tool.ts";
 
 const GONE = ["not-found"];
 const LIFE_EVENTS = ["create", "start", "die", "oom", "pause", "unpause", "destroy"];
@@ -42,7 +43,12 @@ export class DockerEngine implements Engine {
   }
 
   info(): Promise<EngineInfo> {
-    const host = { platform: process.platform, uid: process.getuid?.() ?? 0, gid: process.getgid?.() ?? 0 };
+    const host = {
+      platform: process.platform,
+      kernel: release(),
+      uid: process.getuid?.() ?? 0,
+      gid: process.getgid?.() ?? 0,
+    };
     this.#info ??= this.api.send({ method: "GET", path: "/info" }).then(
       ({ text, headers }) =>
         replies.engineInfo(parseReply(text, replies.Info), headers.get("api-version") ?? "1.41", host),
@@ -221,15 +227,31 @@ export class DockerEngine implements Engine {
   }
 
   async buildImage(options: BuildOptions, reporter: Reporter): Promise<void> {
-    await (await import("./cli.ts")).buildImage(this.api.endpoint, options, reporter);
+    const [info, { buildImage }] = await Promise.all([this.info(), import("./cli.ts")]);
+    const site = {
+      tool: chooseTool(this.api.endpoint, info),
+      virtual: info.virtual,
+      bridgeAddress: () => this.#bridgeAddress(),
+    };
+    await buildImage(site, options, reporter);
   }
 
   async pullImage(reference: string, reporter: Reporter): Promise<void> {
-    await (await import("./cli.ts")).pullImage(this.api.endpoint, reference, reporter);
+    await (await import("./cli.ts")).pullImage(chooseTool(this.api.endpoint, await this.info()), reference, reporter);
+  }
+
+  /** A rootless engine's bridge is not one of this machine's interfaces. */
+  async #bridgeAddress(): Promise<string | undefined> {
+    const { rootless, podman } = await this.info();
+    if (rootless || podman) return undefined;
+    return unless(GONE, this.api.json({ method: "GET", path: "/networks/bridge" }, replies.BridgeAddress));
   }
 
   async #create(spec: ContainerSpec, host: object, config: object = {}): Promise<string> {
-    const body = { ...containerRequest({ ...spec, labels: this.#own(spec.labels) }, host), ...config };
+    const body = {
+      ...containerRequest({ ...spec, labels: this.#own(spec.labels) }, await this.info(), host),
+      ...config,
+    };
     const call: Call = { method: "POST", path: "/containers/create", query: { name: spec.name }, body };
     return (await this.api.json(call, replies.Created)).Id;
   }

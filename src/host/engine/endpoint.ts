@@ -1,7 +1,7 @@
-import { existsSync } from "node:fs";
+import { accessSync, constants, existsSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { JackinError } from "../../shared/errors.ts";
+import { codeOf, JackinError } from "../../shared/errors.ts";
 import { readText } from "../../shared/files.ts";
 
 type Env = Record<string, string | undefined>;
@@ -20,13 +20,6 @@ export type Endpoint = {
 } & ({ kind: "unix"; path: string } | { kind: "tcp"; host: string; port: number; tls?: Tls });
 
 const SYSTEM_SOCKET = "/var/run/docker.sock";
-const SOCKETS_IN_HOME = [
-  ".docker/run/docker.sock",
-  ".docker/desktop/docker.sock",
-  ".orbstack/run/docker.sock",
-  ".colima/default/docker.sock",
-  ".rd/docker.sock",
-];
 
 const CliConfig = v.object({ currentContext: v.optional(v.string()) });
 const Context = v.object({
@@ -77,8 +70,36 @@ function fromContext(name: string, config: string): Endpoint {
   return { ...parseAddress(docker.Host, tls), context: name };
 }
 
+/** Where engines put their sockets, in the order tried. */
+export function usualSockets(userHome: string, env: Env): string[] {
+  const runtime = env.XDG_RUNTIME_DIR || `/run/user/${process.getuid?.()}`;
+  return [
+    SYSTEM_SOCKET,
+    join(userHome, ".docker/run/docker.sock"),
+    join(userHome, ".docker/desktop/docker.sock"),
+    join(userHome, ".orbstack/run/docker.sock"),
+    join(env.COLIMA_HOME || join(userHome, ".colima"), "default/docker.sock"),
+    join(env.XDG_CONFIG_HOME || join(userHome, ".config"), "colima/default/docker.sock"),
+    join(userHome, ".rd/docker.sock"),
+    join(runtime, "docker.sock"),
+    join(runtime, "podman/podman.sock"),
+    join(env.TMPDIR || runtime, "podman/podman-machine-default-api.sock"),
+    join(userHome, ".local/share/containers/podman/machine/podman.sock"),
+    "/run/podman/podman.sock",
+  ];
+}
+
+export function isDenied(socket: string): boolean {
+  try {
+    accessSync(socket, constants.W_OK);
+    return false;
+  } catch (error) {
+    return codeOf(error) === "EACCES";
+  }
+}
+
 /** The engine that `docker` would use, found without running it; failing that, one in a usual place. */
-export function findEndpoint(userHome: string, env: Env = process.env): Endpoint {
+export function findEndpoint(userHome: string, env: Env = process.env, usual = usualSockets(userHome, env)): Endpoint {
   const config = env.DOCKER_CONFIG || join(userHome, ".docker");
   const host = env.DOCKER_HOST?.trim();
   if (host) {
@@ -87,7 +108,9 @@ export function findEndpoint(userHome: string, env: Env = process.env): Endpoint
   }
   const context = env.DOCKER_CONTEXT || readJson(join(config, "config.json"), CliConfig)?.currentContext;
   if (context && context !== "default") return fromContext(context, config);
-  const usual = [SYSTEM_SOCKET, ...SOCKETS_IN_HOME.map((path) => join(userHome, path))];
-  if (env.XDG_RUNTIME_DIR) usual.push(join(env.XDG_RUNTIME_DIR, "docker.sock"));
-  return parseAddress(`unix://${usual.find((path) => existsSync(path)) ?? SYSTEM_SOCKET}`, undefined);
+  const podman = env.CONTAINER_HOST?.trim();
+  if (podman?.startsWith("unix://")) return parseAddress(podman, undefined);
+  const present = usual.filter((path) => existsSync(path));
+  // Beside a rootless engine there is often a system one that this user may not use.
+  return parseAddress(`unix://${present.find((path) => !isDenied(path)) ?? present[0] ?? SYSTEM_SOCKET}`, undefined);
 }

@@ -18,7 +18,10 @@ export interface EngineInfo {
   cgroupVersion: 1 | 2;
   /** The limits that this engine really applies. */
   enforces: { memory: boolean; swap: boolean; cpus: boolean; pids: boolean };
+  podman: boolean;
   rootless: boolean;
+  /** SELinux confines its containers. */
+  selinux: boolean;
   /** It runs in a virtual machine, so a bind-mounted socket does not reach the host. */
   virtual: boolean;
   /** Who a container must run as for its files to be the operator's: 0 on a rootless engine. */
@@ -114,6 +117,8 @@ export interface BuildOptions {
   args?: Record<string, string>;
   labels?: Labels;
   noCache?: boolean;
+  /** Its steps fetch nothing, so they get no proxy and no certificate authorities. */
+  offline?: boolean;
 }
 
 export type Reporter = Pick<Stage, "signal" | "update" | "output">;

@@ -1,16 +1,17 @@
-import { accessSync, constants } from "node:fs";
-import { codeOf, JackinError, messageOf } from "../../shared/errors.ts";
+import { JackinError, messageOf } from "../../shared/errors.ts";
 import { cleanLine } from "../../shared/text.ts";
 import { redact } from "../../shared/trace.ts";
-import type { Endpoint } from "./endpoint.ts";
+import { type Endpoint, isDenied } from "./endpoint.ts";
 
-function isDenied(endpoint: Endpoint): boolean {
-  try {
-    if (endpoint.kind === "unix") accessSync(endpoint.path, constants.W_OK);
-    return false;
-  } catch (error) {
-    return codeOf(error) === "EACCES";
+function howToStart(): string {
+  const onlyPodman = Bun.which("podman") && !Bun.which("dockerd");
+  if (process.platform === "darwin") {
+    return onlyPodman
+      ? "Run `podman machine start`"
+      : "Start Docker Desktop, OrbStack or Colima (install one if need be)";
   }
+  if (onlyPodman) return "Open Podman's socket with `systemctl --user enable --now podman.socket`";
+  return "Start Docker with `sudo systemctl start docker` (install it if need be)";
 }
 
 /** A call that got no answer. */
@@ -21,18 +22,14 @@ export function unreachable(endpoint: Endpoint, cause: unknown): JackinError {
       cause,
     });
   }
-  if (isDenied(endpoint)) {
+  if (endpoint.kind === "unix" && isDenied(endpoint.path)) {
     return new JackinError("engine-denied", `You may not use the Docker engine at ${endpoint.address}.`, {
       fix: "Join its group with `sudo usermod -aG docker $USER` and log in again, or use rootless Docker.",
       cause,
     });
   }
-  const start =
-    process.platform === "darwin"
-      ? "Start Docker Desktop, OrbStack or Colima (install one if need be)"
-      : "Start Docker with `sudo systemctl start docker` (install it if need be)";
   return new JackinError("no-engine", `No Docker engine answers at ${endpoint.address}.`, {
-    fix: `${start}, or name another engine with DOCKER_HOST.`,
+    fix: `${howToStart()}, or name another engine with DOCKER_HOST.`,
     detail: endpoint.kind === "tcp" ? messageOf(cause) : undefined,
     cause,
   });

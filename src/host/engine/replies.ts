@@ -82,6 +82,20 @@ const NetworkOrVolume = reply(
   (row): Resource => ({ name: row.Name, labels: row.Labels, createdAt: row.Created || row.CreatedAt }),
 );
 export const Networks = v.array(NetworkOrVolume);
+export const BridgeAddress = reply(
+  {
+    IPAM: v.object({
+      Config: v.nullish(v.array(v.object({ Subnet: v.string(), Gateway: v.optional(v.string()) })), []),
+    }),
+  },
+  ({ IPAM }): string | undefined => {
+    const range = IPAM.Config.find(({ Subnet }) => Subnet.includes("."));
+    // Until its first restart, an engine leaves out the gateway, which is then the range's first address.
+    return (
+      range && (range.Gateway || range.Subnet.replace(/\d+\/\d+$/, (last) => String(Number.parseInt(last, 10) + 1)))
+    );
+  },
+);
 export const Volumes = reply({ Volumes: v.nullish(v.array(NetworkOrVolume), []) }, (list) => list.Volumes);
 
 export const Images = v.array(
@@ -130,6 +144,9 @@ export const Info = v.object({
   ServerVersion: v.string(),
   OperatingSystem: v.string(),
   OSType: v.string(),
+  KernelVersion: v.optional(v.string()),
+  /** Only Podman has it. */
+  BuildahVersion: v.optional(v.string()),
   Architecture: v.string(),
   NCPU: v.number(),
   MemTotal: v.number(),
@@ -149,11 +166,11 @@ export const ARCHITECTURES: Record<string, CapsuleArch> = {
   arm64: "arm64",
 };
 
-/** `host` is this process: its platform and user. */
+/** `host` is this process: its platform, kernel release and user. */
 export function engineInfo(
   info: v.InferOutput<typeof Info>,
   apiVersion: string,
-  host: { platform: string; uid: number; gid: number },
+  host: { platform: string; kernel?: string; uid: number; gid: number },
 ): EngineInfo {
   const unsupported = (what: string, fix: string): JackinError =>
     new JackinError("engine-unsupported", `The Docker engine ${what}.`, { fix });
@@ -166,9 +183,20 @@ export function engineInfo(
   }
   const has = (option: string): boolean => info.SecurityOptions.includes(`name=${option}`);
   const desktop = info.OperatingSystem.includes("Docker Desktop");
+  if (has("userns")) {
+    throw unsupported(
+      "remaps users, so what an agent writes would not be yours",
+      "Use rootless Docker, or an engine without userns-remap.",
+    );
+  }
+  const podman = info.BuildahVersion !== undefined;
+  const rootless = has("rootless");
+  const otherKernel = host.kernel !== undefined && (info.KernelVersion ?? host.kernel) !== host.kernel;
+  // On Linux, though not under WSL, Docker Desktop shows the operator's files as root's.
+  const asRoot = rootless || (desktop && host.platform === "linux" && otherKernel);
   const cgroups = info.CgroupDriver !== "none";
   return {
-    name: `${desktop ? "Docker Desktop" : "Docker"} ${info.ServerVersion}`,
+    name: `${podman ? "Podman" : desktop ? "Docker Desktop" : "Docker"} ${info.ServerVersion}`,
     apiVersion,
     arch,
     cpus: info.NCPU,
@@ -180,8 +208,10 @@ export function engineInfo(
       cpus: cgroups && info.CpuCfsQuota,
       pids: cgroups && info.PidsLimit,
     },
-    rootless: has("rootless"),
-    virtual: desktop || host.platform !== "linux",
-    operator: has("rootless") ? { uid: 0, gid: 0 } : { uid: host.uid, gid: host.gid },
+    podman,
+    rootless,
+    selinux: has("selinux"),
+    virtual: desktop || host.platform !== "linux" || otherKernel,
+    operator: asRoot ? { uid: 0, gid: 0 } : { uid: host.uid, gid: host.gid },
   };
 }

@@ -1,4 +1,4 @@
-import type { ExecOptions, UserIds } from "./engine.ts";
+import type { EngineInfo, ExecOptions, UserIds } from "./engine.ts";
 import type { ContainerSpec, Limits, Mount, Security } from "./spec.ts";
 
 // Each of these makes a compiled Bun program, or any program, run code that is not its own.
@@ -32,7 +32,7 @@ function mountFields(mounts: readonly Mount[] = []): object {
   return { Mounts, Tmpfs };
 }
 
-function securityFields(security: Security = {}): object {
+function securityFields({ security = {}, mounts = [] }: ContainerSpec, selinux: boolean): object {
   const { capabilities, addedCapabilities = [], unconfined, devices = [] } = security;
   return {
     Privileged: security.privileged ?? false,
@@ -44,6 +44,8 @@ function securityFields(security: Security = {}): object {
     SecurityOpt: [
       ...(security.escalation ? [] : ["no-new-privileges"]),
       ...(unconfined ? ["seccomp=unconfined", "apparmor=unconfined"] : []),
+      // A confined container could use the operator's folders only if they were relabelled, for good.
+      ...(selinux && (unconfined || mounts.some(({ kind }) => kind === "bind")) ? ["label=disable"] : []),
     ],
     ...(unconfined ? { MaskedPaths: [], ReadonlyPaths: [] } : {}),
     Devices: devices.map((path) => ({ PathOnHost: path, PathInContainer: path, CgroupPermissions: "rwm" })),
@@ -63,7 +65,7 @@ function limitFields({ memoryBytes, memoryReservationBytes, cpus, pids, openFile
 }
 
 /** `host` adds fields to its `HostConfig`. */
-export function containerRequest(spec: ContainerSpec, host: object): object {
+export function containerRequest(spec: ContainerSpec, engine: Pick<EngineInfo, "selinux">, host: object): object {
   return {
     Image: spec.image,
     Hostname: spec.name.slice(0, 63),
@@ -81,7 +83,7 @@ export function containerRequest(spec: ContainerSpec, host: object): object {
       RestartPolicy: { Name: spec.restarts ? "on-failure" : "no" },
       ShmSize: SHARED_MEMORY_BYTES,
       ...mountFields(spec.mounts),
-      ...securityFields(spec.security),
+      ...securityFields(spec, engine.selinux),
       ...limitFields(spec.limits),
       ...host,
     },

@@ -1,38 +1,91 @@
 import { JackinError } from "../../shared/errors.ts";
-import { readText } from "../../shared/files.ts";
 import type { Upstream } from "../../shared/gateway/config.ts";
 import { registerSecret } from "../../shared/trace.ts";
+import { readAuthorities } from "./authorities.ts";
 
 type Env = Record<string, string | undefined>;
 
-const AUTHORITY_VARIABLES = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"];
-const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
+export type Proxies = Pick<Upstream, "httpsProxy" | "httpProxy" | "noProxy">;
 
-function either(env: Env, name: string): string | undefined {
-  return env[name.toLowerCase()]?.trim() || env[name]?.trim() || undefined;
+/** The name under which an engine in a virtual machine reaches the host's loopback. */
+export const VIRTUAL_HOST = "host.docker.internal";
+
+/** As with curl, the lower-case name wins. A later layer wins even with an empty value, which turns the proxy off. */
+function setting(layers: readonly Env[], name: string): string | undefined {
+  const names = [name.toLowerCase(), name];
+  const env = layers.findLast((layer) => names.some((key) => layer[key] !== undefined));
+  return names.map((key) => env?.[key]?.trim()).find(Boolean);
 }
 
-function proxyUrl(env: Env, name: string): string | undefined {
-  const typed = either(env, name);
+function proxyUrl(layers: readonly Env[], name: string): string | undefined {
+  const typed = setting(layers, name);
   if (!typed) return undefined;
   const url = URL.parse(typed.includes("://") ? typed : `http://${typed}`);
-  if (url?.protocol !== "http:" && url?.protocol !== "https:") {
+  if ((url?.protocol !== "http:" && url?.protocol !== "https:") || url.pathname !== "/" || url.hash || url.search) {
     throw new JackinError("bad-proxy", `${name} is not the URL of an HTTP proxy.`, {
-      fix: "Write it like http://proxy.example:8080, or unset it.",
+      fix: "Write it like http://user:password@proxy.example:8080, with /, ? and # in the password as %2F, %3F and %23. SOCKS is not supported.",
     });
   }
+  for (const part of ["username", "password"] as const) url[part] = url[part].replace(/%(?![\da-f]{2})/gi, "%25");
   registerSecret(url.password);
-  return url.href;
+  registerSecret(new URLSearchParams(`password=${url.password}`).get("password") ?? "");
+  return spell(url);
 }
 
-/** The operator's proxy and extra certificate authorities, as their environment gives them now. */
-export function readUpstream(env: Env): Upstream {
-  const files = new Set(AUTHORITY_VARIABLES.flatMap((name) => env[name] || []));
-  const certificates = new Set([...files].flatMap((path) => readText(path)?.match(CERTIFICATE) ?? []));
+/** With its port even if that is the scheme's own, since curl would take 1080. */
+function spell(url: URL): string {
+  const login = url.username ? `${url.username}:${url.password}@` : "";
+  return `${url.protocol}//${login}${url.hostname}:${portOf(url)}`;
+}
+
+function portOf(url: URL): number {
+  return Number(url.port) || (url.protocol === "https:" ? 443 : 80);
+}
+
+export function readProxies(...layers: readonly Env[]): Proxies {
   return {
-    httpsProxy: proxyUrl(env, "HTTPS_PROXY"),
-    httpProxy: proxyUrl(env, "HTTP_PROXY"),
-    noProxy: (either(env, "NO_PROXY") ?? "").split(/[\s,]+/).filter(Boolean),
-    authorities: certificates.size > 0 ? `${[...certificates].join("\n")}\n` : undefined,
+    httpsProxy: proxyUrl(layers, "HTTPS_PROXY"),
+    httpProxy: proxyUrl(layers, "HTTP_PROXY"),
+    noProxy: setting(layers, "NO_PROXY")?.match(/[^\s,]+/g) ?? [],
   };
+}
+
+/** The proxy and extra authorities as they are now. A role's variables are among `configured`, so those add no authority. */
+export function readUpstream(env: Env, configured: Env = {}): Upstream {
+  return { ...readProxies(env, configured), authorities: readAuthorities(env) };
+}
+
+export function proxyUrls({ httpsProxy, httpProxy }: Proxies): URL[] {
+  return [httpsProxy, httpProxy].flatMap((proxy) => (proxy ? new URL(proxy) : []));
+}
+
+function isLoopback({ hostname }: URL): boolean {
+  return /^(?:localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])$/.test(hostname);
+}
+
+/** The ports of the proxies that listen on this machine's loopback, which no container shares. */
+export function loopbackPorts(proxies: Proxies): number[] {
+  return [...new Set(proxyUrls(proxies).filter(isLoopback).map(portOf))];
+}
+
+/** The same proxies, with each one on the loopback at the `HOST:PORT` that `place` gives for its port. */
+export function moveLoopback<P extends Proxies>(proxies: P, place: (port: number) => string): P {
+  const move = (proxy: string | undefined): string | undefined => {
+    const url = proxy ? new URL(proxy) : undefined;
+    if (!url || !isLoopback(url)) return proxy;
+    url.host = place(portOf(url));
+    return spell(url);
+  };
+  return { ...proxies, httpsProxy: move(proxies.httpsProxy), httpProxy: move(proxies.httpProxy) };
+}
+
+/** In both letter cases, since programs differ in which they read. Nothing without a proxy. */
+export function proxyVariables({ httpsProxy, httpProxy, noProxy }: Proxies): Record<string, string> {
+  if (!httpsProxy && !httpProxy) return {};
+  const values = { HTTPS_PROXY: httpsProxy, HTTP_PROXY: httpProxy, NO_PROXY: noProxy.join(",") };
+  return Object.fromEntries(
+    Object.entries(values).flatMap(([name, value]) =>
+      value ? [name, name.toLowerCase()].map((key) => [key, value]) : [],
+    ),
+  );
 }

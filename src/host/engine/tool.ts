@@ -1,0 +1,41 @@
+import { run } from "../../shared/process.ts";
+import type { Endpoint } from "./endpoint.ts";
+import type { EngineInfo } from "./engine.ts";
+
+/** The command that builds and pulls for an engine. */
+export interface Tool {
+  argv: readonly ["docker" | "podman", ...string[]];
+  env: Record<string, string | undefined>;
+  buildFlags: string[];
+}
+
+/** Podman has no BuildKit, so its own command is preferred. That command cannot drive Docker's engine. */
+export function chooseTool(endpoint: Endpoint, { podman }: Pick<EngineInfo, "podman">): Tool {
+  if (podman && Bun.which("podman")) {
+    return {
+      argv: ["podman", `--url=${endpoint.address}`],
+      env: { CONTAINER_CONNECTION: undefined },
+      // The OCI format drops SHELL, and the service's own proxy variables may be stale.
+      buildFlags: ["--format=docker", "--layers", "--http-proxy=false"],
+    };
+  }
+  const env = {
+    ...(endpoint.context ? {} : { DOCKER_HOST: endpoint.address, DOCKER_CONTEXT: undefined }),
+    ...(podman ? { DOCKER_BUILDKIT: "0" } : {}),
+    // Images must be for the engine's own platform, and built by the builder that sees its images.
+    DOCKER_DEFAULT_PLATFORM: undefined,
+    BUILDX_BUILDER: undefined,
+    BUILDKIT_PROGRESS: "plain",
+    BUILDX_NO_DEFAULT_ATTESTATIONS: "1",
+    DOCKER_CLI_HINTS: "false",
+  };
+  return { argv: ["docker"], env, buildFlags: [] };
+}
+
+/** The classic builder cannot mount a secret. Docker's CLI had BuildKit built in until it became a plugin. */
+export async function takesSecrets({ argv, env }: Tool): Promise<boolean> {
+  if (argv[0] === "podman") return true;
+  if (/^(?:0|false)$/.test({ ...process.env, ...env }.DOCKER_BUILDKIT ?? "")) return false;
+  const { stdout } = await run([...argv, "build", "--help"], { env: { ...env, DOCKER_BUILDKIT: "1" } });
+  return stdout.includes("--secret");
+}

@@ -1,0 +1,33 @@
+import { GATEWAY, type Upstream } from "../../shared/gateway/config.ts";
+import type { Relay } from "../../shared/gateway/relays.ts";
+import { loopbackPorts, moveLoopback, type Proxies, proxyUrls, VIRTUAL_HOST } from "./upstream.ts";
+
+/** A proxy on the loopback would take these for the host. */
+const NEVER_PROXIED = ["localhost", "127.0.0.0/8", "0.0.0.0", "::1"];
+
+/** Panes use the gateway in place of a proxy that they cannot reach, or whose password they should not read. */
+export function needsGateway(proxies: Proxies): boolean {
+  return loopbackPorts(proxies).length > 0 || proxyUrls(proxies).some(({ username }) => username);
+}
+
+/** The upstream as the gateway's container reaches it. `virtual` is the engine's. */
+export function seenFromGateway(upstream: Upstream, virtual: boolean): Upstream & { relays?: Relay[] } {
+  const hostPorts = loopbackPorts(upstream);
+  if (hostPorts.length === 0) return upstream;
+  const guarded = { ...upstream, noProxy: [...upstream.noProxy, ...NEVER_PROXIED] };
+  if (virtual) return moveLoopback(guarded, (port) => `${VIRTUAL_HOST}:${port}`);
+  const own = (hostPort: number): number => GATEWAY.port + 1 + hostPorts.indexOf(hostPort);
+  const relays = hostPorts.map((hostPort) => ({ port: own(hostPort), hostPort }));
+  return { ...moveLoopback(guarded, (port) => `localhost:${own(port)}`), relays };
+}
+
+/** Starts a background process for each proxy that the gateway reaches through a socket. */
+export function startProxyRelays(instanceId: string, relays: readonly Relay[]): void {
+  for (const { hostPort } of relays) {
+    Bun.spawn([process.execPath, "proxy-relay", instanceId, String(hostPort)], {
+      cwd: "/",
+      detached: true,
+      stdio: ["ignore", "ignore", "ignore"],
+    }).unref();
+  }
+}

@@ -1,0 +1,53 @@
+import { mkdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import { AUTHORITIES } from "../../shared/authorities.ts";
+import { writeAtomic } from "../../shared/files.ts";
+import type { Stage } from "../cockpit/progress.ts";
+import { type Additions, mergeAdditions } from "../engine/additions.ts";
+import { gatewayAddress } from "../network/store.ts";
+import type { Launch } from "../operations/launch/launch.ts";
+import { authorityVariables, readAuthorities } from "./authorities.ts";
+import { needsGateway } from "./gateway.ts";
+import { type Proxies, proxyUrls, proxyVariables, readProxies } from "./upstream.ts";
+
+const OWN_LOOPBACK = ["localhost", "127.0.0.1", "::1"];
+
+/** For a container on an open network. */
+export function containerProxyVariables(proxies: Proxies, gateway: string): Record<string, string> {
+  // "*" means everything only when it stands alone, and other steps add to the list.
+  if (proxyUrls(proxies).length === 0 || proxies.noProxy.includes("*")) return {};
+  const via = (proxy: string | undefined): string | undefined => (proxy && needsGateway(proxies) ? gateway : proxy);
+  const noProxy = [...proxies.noProxy, ...OWN_LOOPBACK];
+  const variables = proxyVariables({ httpsProxy: via(proxies.httpsProxy), httpProxy: via(proxies.httpProxy), noProxy });
+  return { ...variables, NODE_USE_ENV_PROXY: "1" };
+}
+
+function offerAuthorities({ folders, env: configured }: Launch, stage: Stage): Additions {
+  const extra = readAuthorities(process.env, { warn: (text) => stage.warn(text) });
+  if (!extra) return {};
+  const source = join(folders.root, "authorities");
+  mkdirSync(source, { recursive: true, mode: 0o755 });
+  const options = { mode: 0o644, durable: false };
+  writeAtomic(join(source, basename(AUTHORITIES.extra)), extra, options);
+  // Debian's wget reads no variable for this.
+  writeAtomic(join(source, "wgetrc"), `ca_certificate = ${AUTHORITIES.bundle}\n`, options);
+  const variables = {
+    ...authorityVariables(AUTHORITIES.bundle, AUTHORITIES.extra),
+    SYSTEM_WGETRC: `${AUTHORITIES.folder}/wgetrc`,
+  };
+  return {
+    mounts: [{ kind: "bind", source, target: AUTHORITIES.folder, readonly: true }],
+    env: Object.fromEntries(Object.entries(variables).filter(([name]) => !(name in configured))),
+  };
+}
+
+/** The host's proxy and authorities, for the panes and the sidecar. On a closed network the gateway is their proxy. */
+export async function prepareProxies(launch: Launch, stage: Stage): Promise<Additions> {
+  const { env, profile, instance } = launch;
+  const proxies = readProxies(process.env, env);
+  const [first] = proxyUrls(proxies);
+  if (first) stage.update(first.host);
+  const variables =
+    profile.network === "open" ? containerProxyVariables(proxies, gatewayAddress(instance.container)) : {};
+  return mergeAdditions({ env: variables }, offerAuthorities(launch, stage));
+}
