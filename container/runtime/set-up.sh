@@ -26,7 +26,11 @@ grep -q "^[^:]*:[^:]*:$gid:" /etc/group || {
 if [ -f /etc/shadow ] && ! grep -q '^agent:' /etc/shadow; then echo 'agent:*:1::::::' >> /etc/shadow; fi
 
 # Without the sudo grant, the kernel's no-new-privileges flag keeps sudo from working at all.
-echo 'agent ALL=(ALL:ALL) NOPASSWD: ALL' > /etc/sudoers.d/agent
+cat > /etc/sudoers.d/agent << 'END'
+agent ALL=(ALL:ALL) NOPASSWD: ALL
+Defaults env_keep += "http_proxy https_proxy no_proxy HTTP_PROXY HTTPS_PROXY NO_PROXY"
+Defaults env_keep += "SSL_CERT_FILE CURL_CA_BUNDLE REQUESTS_CA_BUNDLE GIT_SSL_CAINFO NODE_EXTRA_CA_CERTS SYSTEM_WGETRC"
+END
 chmod 440 /etc/sudoers.d/agent
 
 # A login shell, which is how some agents run commands, starts with the system's PATH.

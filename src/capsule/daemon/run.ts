@@ -10,6 +10,7 @@ import { setUpContainer } from "../setup/container.ts";
 import { keepLogins } from "../setup/logins.ts";
 import { PLACES } from "../setup/plan.ts";
 import { setUpTools } from "../tools/start.ts";
+import { writeAuthorityBundle } from "../trust/bundle.ts";
 import { admitter } from "./admit.ts";
 import type { Ending } from "./lifecycle.ts";
 import { assertVacant, listen } from "./listen.ts";
@@ -61,6 +62,7 @@ export async function runDaemon(command: string[], operatorFd: number | undefine
   try {
     rmSync(recordPath, { force: true, recursive: true });
     if (!process.env.JACKIN_RUN_DIR) {
+      writeAuthorityBundle();
       setUpTools(config);
       setUpContainer();
       keepLogins(PLACES, clock);

@@ -15,7 +15,7 @@ function imageAuthorities(): string {
     const text = readText(path);
     if (text) return text;
   }
-  return process.getBuiltinModule("node:tls").rootCertificates.join("\n");
+  return (require("node:tls") as typeof import("node:tls")).rootCertificates.join("\n");
 }
 
 /** Joins the host's extra authorities to the image's, at each start of the container. */

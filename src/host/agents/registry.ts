@@ -3,6 +3,7 @@ import type { AgentPackage } from "../../shared/agents/agent.ts";
 import { JackinError, messageOf } from "../../shared/errors.ts";
 import { readText } from "../../shared/files.ts";
 import { trace } from "../../shared/trace.ts";
+import { trustedBundle } from "../proxies/authorities.ts";
 import { authorizationFor, type NpmConfig, PUBLIC_REGISTRY, registryOf } from "./npmrc.ts";
 
 const MAX_LISTING_BYTES = 256 * 1024 * 1024;
@@ -132,7 +133,9 @@ export class Registry {
     const authorization =
       authorizationFor(config, url) ??
       (url.origin === registry.origin ? authorizationFor(config, registry) : undefined);
-    const ca = config.cafile ? readText(config.cafile) : config.ca;
+    const ca = [config.cafile ? readText(config.cafile) : config.ca, trustedBundle(process.env)]
+      .filter(Boolean)
+      .join("\n");
     const direct = config.noproxy
       ?.split(/[\s,]+/)
       .some((host) => host && `.${url.hostname}`.endsWith(`.${host.replace(/^\./, "")}`));
@@ -161,7 +164,7 @@ export class Registry {
       if (cause instanceof JackinError) throw cause;
       throw new JackinError("registry-unreachable", `The npm registry ${url.host} is out of reach.`, {
         detail: messageOf(cause),
-        fix: "Check the network, and the registry and proxy in ~/.npmrc.",
+        fix: "Check the network, HTTPS_PROXY, NODE_EXTRA_CA_CERTS, and the registry and proxy in ~/.npmrc.",
         cause,
       });
     } finally {

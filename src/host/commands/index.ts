@@ -43,6 +43,11 @@ export const jackin: Program = {
       load: async () => ({ default: (await import("./complete.ts")).completeCommand(jackin) }),
     },
     relay: { summary: "Serve an instance's host ports and SSH agent", hidden: true, load: () => import("./relay.ts") },
+    "proxy-relay": {
+      summary: "Carry a gateway's connections to a proxy on the loopback",
+      hidden: true,
+      load: () => import("./proxy-relay.ts"),
+    },
     "keep-awake": {
       summary: "Keep a Mac awake for its instances",
       hidden: true,

@@ -87,7 +87,13 @@ function isolatedCheckouts({ paths }: Context): Finding {
 const CHECKS: Record<string, Check> = {
   docker_daemon: async ({ engine }) => ok(`The engine answers at ${(await engine).engine.address}.`),
   docker_version: withEngine(({ info }) => ok(`${info.name}, API ${info.apiVersion}, cgroup v${info.cgroupVersion}.`)),
-  docker_cli: () => program("docker", "fail", "building images"),
+  docker_cli: async ({ engine }) => {
+    const podman = await engine.then(
+      ({ info }) => info.podman,
+      () => true,
+    );
+    return program(podman && Bun.which("podman") ? "podman" : "docker", "fail", "building images");
+  },
   git: () => program("git", "warn", "roles from Git and isolated mounts"),
   disk_space: ({ paths }) => diskSpace(paths),
   config_dir: ({ paths }) => writable(paths.config, "JACKIN_CONFIG_DIR"),

@@ -194,7 +194,8 @@ export function engineInfo(
   const otherKernel = host.kernel !== undefined && (info.KernelVersion ?? host.kernel) !== host.kernel;
   // On Linux, though not under WSL, Docker Desktop shows the operator's files as root's.
   const asRoot = rootless || (desktop && host.platform === "linux" && otherKernel);
-  const cgroups = info.CgroupDriver !== "none";
+  // Rootless Podman lists limits that cgroup v1 does not let it set.
+  const cgroups = info.CgroupDriver !== "none" && (!rootless || info.CgroupVersion === "2");
   return {
     name: `${podman ? "Podman" : desktop ? "Docker Desktop" : "Docker"} ${info.ServerVersion}`,
     apiVersion,

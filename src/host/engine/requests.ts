@@ -1,5 +1,5 @@
 import type { EngineInfo, ExecOptions, UserIds } from "./engine.ts";
-import type { ContainerSpec, Limits, Mount, Security } from "./spec.ts";
+import type { ContainerSpec, Limits, Mount } from "./spec.ts";
 
 // Each of these makes a compiled Bun program, or any program, run code that is not its own.
 const NO_FOREIGN_CODE = { BUN_OPTIONS: "", BUN_BE_BUN: "", LD_PRELOAD: "", LD_AUDIT: "" };

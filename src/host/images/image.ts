@@ -74,7 +74,7 @@ export async function ensureImage(request: ImageRequest, stage: Stage): Promise<
       const debian = (await engine.inspectImage(BASE.tag)) ? BASE.tag : DEBIAN;
       const args = { IMAGE, DEBIAN: debian, OPERATOR: `${operator.uid}:${operator.gid}` };
       const files = { ...RUNTIME, ...hookFiles(role), "runtime/lib/jackin-capsule": await capsule.bytes() };
-      await build(files, () => ({ args })).catch(explainNoShell);
+      await build(files, () => ({ args, offline: true })).catch(explainNoShell);
     },
     rebuild,
   );
@@ -82,7 +82,11 @@ export async function ensureImage(request: ImageRequest, stage: Stage): Promise<
 }
 
 function explainNoShell(error: unknown): never {
-  if (error instanceof JackinError && codeOf(error) === "build-failed" && /stat \/bin\/sh/.test(error.detail ?? "")) {
+  if (
+    error instanceof JackinError &&
+    codeOf(error) === "build-failed" &&
+    /stat \/bin\/sh|`\/bin\/sh` not found/.test(error.detail ?? "")
+  ) {
     throw new JackinError("no-shell", "The role's image has no /bin/sh.", {
       fix: "Base the role on an image with a shell.",
     });

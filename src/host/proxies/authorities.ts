@@ -44,7 +44,8 @@ interface Sources {
   warn?: (text: string) => void;
 }
 
-const tls = (): typeof import("node:tls") => process.getBuiltinModule("node:tls");
+// Loading it takes milliseconds that a warm launch should not spend.
+const tls = (): { rootCertificates: string[]; getCACertificates(store: "system"): string[] } => require("node:tls");
 
 /** Each certificate of a PEM or DER file, in one spelling. */
 function certificatesIn(bytes: Buffer): string[] {

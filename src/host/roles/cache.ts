@@ -6,6 +6,8 @@ import { readStored, type StoredFormat, writeStored } from "../../shared/files.t
 import { withLock } from "../../shared/lock.ts";
 import { run } from "../../shared/process.ts";
 import type { Stage } from "../cockpit/progress.ts";
+import { trustedBundleFile } from "../proxies/authorities.ts";
+import { proxyVariables, readProxies } from "../proxies/upstream.ts";
 
 // One folder per address holds a bare repository and one export per commit. An export never changes, so a build can
 // read it while another launch fetches, and a warm launch runs no Git at all.
@@ -93,11 +95,20 @@ class RoleRepository {
     };
     const result = await run(["git", ...settings.flatMap((setting) => ["-c", setting]), ...args], {
       cwd: this.folder,
-      env: { ...inherited, GIT_DIR: this.#gitDir, GIT_TERMINAL_PROMPT: "0", ...env },
+      env: {
+        ...inherited,
+        ...proxyVariables(readProxies(process.env)),
+        GIT_DIR: this.#gitDir,
+        GIT_TERMINAL_PROMPT: "0",
+        ...env,
+      },
       signal: stage.signal,
       timeoutMs: FETCH_TIMEOUT_MS,
     });
     if (result.code === 0) return result.stdout.trim();
+    // Only now, since this replaces the authorities of the operator's own Git settings.
+    const bundle = !env.GIT_SSL_CAINFO && /certificate/i.test(result.stderr) && trustedBundleFile(process.env);
+    if (bundle) return this.#git(args, { ...env, GIT_SSL_CAINFO: bundle });
     throw new JackinError("role-fetch", `Git could not fetch ${url}.`, {
       detail: result.timedOut ? "Git did not finish within 5 minutes." : result.stderr.slice(-2000),
       fix: "Check the role's name, the branch and the network, and that `git clone` works on that address.",

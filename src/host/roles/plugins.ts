@@ -3,6 +3,7 @@ import { messageOf } from "../../shared/errors.ts";
 import { nearest } from "../../shared/nearest.ts";
 import { cleanLine } from "../../shared/text.ts";
 import type { Problem, Warn } from "../config/toml.ts";
+import { trustedBundle } from "../proxies/authorities.ts";
 import type { Paths } from "../system/paths.ts";
 import { readUntrusted } from "../untrusted/files.ts";
 import { checkoutRole } from "./cache.ts";
@@ -22,7 +23,7 @@ const Catalogue = v.pipe(
 async function catalogueText(source: string, paths: Paths): Promise<string | undefined> {
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   if (/^https?:.*\.json$/.test(source)) {
-    const response = await fetch(source, { signal });
+    const response = await fetch(source, { signal, tls: { ca: trustedBundle(process.env) } });
     if (!response.ok) throw new Error(`The server answered ${response.status}.`);
     return response.text();
   }

@@ -1,4 +1,5 @@
 import startScript from "../../../container/sidecar/start.sh" with { type: "text" };
+import { AUTHORITIES } from "../../shared/authorities.ts";
 import { JackinError, messageOf } from "../../shared/errors.ts";
 import { cleanText } from "../../shared/text.ts";
 import type { Stage } from "../cockpit/progress.ts";
@@ -65,6 +66,7 @@ function sidecarSpec(request: SidecarRequest, info: EngineInfo): ContainerSpec {
     limits: { ...limits, openFiles: undefined },
     env: {
       ...proxyVariables(request),
+      SSL_CERT_DIR: `/etc/ssl/certs:${AUTHORITIES.folder}`,
       OPERATOR: `${info.operator.uid}:${info.operator.gid}`,
       ...(tier === "rootless" ? rootlessEnv(info) : {}),
     },

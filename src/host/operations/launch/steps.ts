@@ -7,6 +7,7 @@ import { mergeAdditions } from "../../engine/additions.ts";
 import { LABEL } from "../../engine/spec.ts";
 import { prepareMounts } from "../../isolation/prepare.ts";
 import { InstanceGateway } from "../../network/instance-gateway.ts";
+import { prepareProxies } from "../../proxies/instance.ts";
 import { isInteractive } from "../../terminal/prompts.ts";
 import { coverDependencies, prepareTools, wantsDependencyVolumes } from "../../tools/prepare.ts";
 import { siteOf } from "../host.ts";
@@ -59,6 +60,8 @@ const networkStep: Step = {
   },
 };
 
+const proxyStep: Step = { name: "proxy", run: prepareProxies };
+
 const credentialsStep: Step = {
   name: "credentials",
   needs: [networkStep],
@@ -110,7 +113,7 @@ const personalStep: Step = {
 const sidecarStep: Step = {
   name: "sidecar",
   applies: ({ profile }) => profile.dind !== "none",
-  needs: [networkStep, workspaceStep, dependenciesStep, credentialsStep],
+  needs: [networkStep, workspaceStep, dependenciesStep, proxyStep, credentialsStep],
   async run({ host: { engine, paths }, instance: { id, container }, profile, env: own }, stage, needed) {
     const { startSidecar } = await import("../../sidecar/sidecar.ts");
     const tier = profile.dind === "privileged" ? "privileged" : "rootless";
@@ -138,6 +141,7 @@ const sidecarStep: Step = {
 export const STEPS: readonly Step[] = [
   networkStep,
   identityStep,
+  proxyStep,
   credentialsStep,
   portsStep,
   agentStep,
