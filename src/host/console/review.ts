@@ -1,6 +1,5 @@
 import { clamp, type Rect } from "../../shared/compositor/geometry.ts";
 import type { Grid } from "../../shared/compositor/grid.ts";
-import { textWidth } from "../../shared/compositor/measure.ts";
 import type { Theme } from "../../shared/compositor/theme.ts";
 import { drawBox, drawScrollMark } from "../../shared/compositor/widgets/box.ts";
 import type { Hint } from "../../shared/compositor/widgets/hints.ts";
@@ -38,7 +37,7 @@ function linesOf(diff: MountDiff): Span[][] {
 /** A line that is too wide goes on below, so that nothing escapes the reviewer. */
 function folded(spans: Span[], cols: number): Span[][] {
   const [only] = spans;
-  if (spans.length !== 1 || !only || textWidth(only[0]) <= cols) return [spans];
+  if (spans.length !== 1 || !only || Bun.stringWidth(only[0]) <= cols) return [spans];
   const pieces = Bun.wrapAnsi(only[0], Math.max(2, cols), { hard: true, wordWrap: false, trim: false }).split("\n");
   return pieces.map((piece) => [[piece, only[1]]]);
 }
