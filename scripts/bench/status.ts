@@ -56,7 +56,7 @@ export default async function* status(): AsyncIterable<Row> {
   await using jackin = await startMultiplexer("jackin");
   const { sandbox, serverPid, terminal } = jackin;
   const empty = await compileEmptyProgram(sandbox);
-  const env = { ...sandbox.env, JACKIN_SESSION_ID: "1" };
+  const env = { ...sandbox.env, JACKIN_SESSION_ID: "1", JACKIN_STATUS_SOCKET: `${sandbox.home}/agent.sock` };
   const time = (argv: string[]) => (): Promise<number> => elapsedMs(() => Bun.spawnSync(argv, { env }));
   const { ours, ...peers } = await medians(100, {
     ours: time([CAPSULE, "report-event", "--event", "working"]),

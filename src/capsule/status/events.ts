@@ -1,4 +1,4 @@
-import * as v from "valibot";
+import { JackinError } from "../../shared/errors.ts";
 import { ReportedState } from "../../shared/protocol/messages/status.ts";
 
 /** Besides the states themselves: general names, then those of Claude Code's and Codex's hooks. */
@@ -12,15 +12,12 @@ const EVENTS: Record<ReportedState, string> = {
   clear: "session-end agent-exit SessionEnd",
 };
 
-export function stateOfEvent(event: string): ReportedState | undefined {
+export function stateOfEvent(event: string): ReportedState {
   const name = event.trim().toLowerCase();
-  return ReportedState.options.find((state) => state === name || EVENTS[state].toLowerCase().split(" ").includes(name));
+  const states = ReportedState.options;
+  const state = states.find((other) => other === name || EVENTS[other].toLowerCase().split(" ").includes(name));
+  if (state) return state;
+  throw new JackinError("unknown-event", `"${event}" is no event that changes a state.`, {
+    fix: `Use one of: ${states.join(", ")}.`,
+  });
 }
-
-const Text = v.fallback(v.optional(v.string()), undefined);
-
-/** What we take from the JSON that a hook gets on stdin. */
-export const Payload = v.fallback(
-  v.pipe(v.string(), v.parseJson(), v.object({ session_id: Text, transcript_path: Text, message: Text })),
-  {},
-);

@@ -14,6 +14,7 @@ import type { Sessions } from "../panes/sessions.ts";
 import type { Ui } from "../ui/ui.ts";
 import { showStatus } from "./attention.ts";
 import { Board } from "./board.ts";
+import { stateOfEvent } from "./events.ts";
 import type { Status } from "./status.ts";
 
 interface StatusOptions {
@@ -65,7 +66,8 @@ export function serveStatus({ clients, sessions, ui, clock }: StatusOptions): St
     });
     if (role === "observer") return;
     // A hook may outlive its pane, and must not fail for that.
-    link.handle(ReportEvent, ({ id, state, message, conversation, sender }) => {
+    link.handle(ReportEvent, ({ id, event, message, conversation, sender }) => {
+      const state = stateOfEvent(event);
       const pane = sessions.get(id);
       if (pane) board.tracker(pane).report({ state, message, via: "hook" }, { sender, conversation });
       return {};

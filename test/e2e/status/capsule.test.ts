@@ -41,6 +41,7 @@ test("INV-D12: a report applies to the session that it names, and one for an unk
   capsule.daemon.kill("SIGTERM");
   await capsule.daemon.exited;
   expect(await send(1, ["--event", "done"])).toMatchObject({ code: 0, stderr: expect.stringContaining("Nothing was") });
+  expect(await send(1, ["--evnt", "done"])).toMatchObject({ code: 2, stderr: expect.stringContaining("--event") });
 });
 
 test("INV-D10: states keep up with reports and with the screen while panes flood", async () => {

@@ -69,7 +69,8 @@ export const ReportEvent = defineCall(
   "status.report",
   v.object({
     id: v.number(),
-    state: ReportedState,
+    /** A ReportedState, or another name for one. */
+    event: Line,
     message: v.optional(Line),
     conversation: v.fallback(v.optional(Conversation), undefined),
     /** The reporting process. */
