@@ -30,6 +30,8 @@ export function serveOffers(ui: Ui, clients: Clients): void {
     if (ui.display.client?.hostActions) void openOnHost(ui, url.href);
     else ui.alerts.copy(url.href, "Link");
   };
+  // It would cover the menu, which has the same offer.
+  ui.dialogs.opened.on(() => closeToast?.());
   const verb = (): string => (ui.display.client?.hostActions === false ? "Copy" : "Open");
   ui.paletteEntries.push(() =>
     offers

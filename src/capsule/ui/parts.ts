@@ -67,7 +67,7 @@ export interface Parts {
   readonly alerts: Alerts;
   /** In the palette's order. */
   readonly actions: readonly Action[];
-  /** Each gives entries for things that come and go, such as servers. They follow the actions in the palette. */
+  /** Each gives entries for things that come and go, such as servers. They stand near the top of the palette. */
   readonly paletteEntries: (() => ListItem[])[];
   readonly segments: ReadonlyMap<string, Segment>;
   /** Each gives the mark, if any, for a tab with these panes. Call `display.invalidate()` when an answer changes. */

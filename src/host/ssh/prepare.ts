@@ -24,8 +24,10 @@ export interface PushRequest extends Pick<PushFacts, "network" | "hostPorts"> {
   directory: string;
   isolated: boolean;
   configFolder: string;
-  /** The container's variables so far. */
+  /** The role's and the operator's variables. */
   env: Record<string, string | undefined>;
+  /** They tell whether there is a GitHub token, and are awaited last. */
+  credentials: Promise<Additions>;
 }
 
 type Entry = readonly [section: string, key: string, value: string];
@@ -63,7 +65,10 @@ function tokenHosts({ GH_TOKEN, GH_HOST, GH_ENTERPRISE_TOKEN }: PushRequest["env
 }
 
 /** Sets Git and ssh up to push and sign with what was granted, and says whether they will. */
-export async function preparePush(request: PushRequest, stage: Pick<Stage, "notice" | "warn">): Promise<Additions> {
+export async function preparePush(
+  request: PushRequest,
+  stage: Pick<Stage, "notice" | "warn" | "signal">,
+): Promise<Additions> {
   const { home, directory, env } = request;
   const folder = join(request.configFolder, "ssh");
   const write = (name: string, text: string): void =>
@@ -103,8 +108,10 @@ export async function preparePush(request: PushRequest, stage: Pick<Stage, "noti
     entries.map(([section, key, value]) => `[${section}]\n\t${key} = ${JSON.stringify(value)}\n`).join(""),
   );
 
+  const tokens = tokenHosts({ ...env, ...(await request.credentials).env });
+  stage.signal.throwIfAborted();
   const facts = { ...request, name: cleanLine(origin?.name ?? "", 40), remote, agent, destination };
-  for (const verdict of [pushVerdict({ ...facts, tokenHosts: tokenHosts(env) }), signing.verdict]) {
+  for (const verdict of [pushVerdict({ ...facts, tokenHosts: tokens }), signing.verdict]) {
     if (verdict) stage[verdict.works ? "notice" : "warn"](verdict.text);
   }
 

@@ -1,6 +1,6 @@
 import { Confirm } from "../../../shared/compositor/widgets/confirm.ts";
 import { Info, type InfoRow } from "../../../shared/compositor/widgets/info.ts";
-import { List } from "../../../shared/compositor/widgets/list.ts";
+import { List, type ListItem } from "../../../shared/compositor/widgets/list.ts";
 import { Prompt } from "../../../shared/compositor/widgets/prompt.ts";
 import { keyName } from "../../../shared/input/keys.ts";
 import { count } from "../../../shared/text.ts";
@@ -22,7 +22,7 @@ export const GESTURES: readonly (readonly [gesture: string, effect: string])[] =
 
 export function openPalette(ui: Parts): void {
   const prefix = ui.display.client?.keys.prefix;
-  const actions = ui.actions
+  const actions: ListItem[] = ui.actions
     .filter((action) => action.listed?.(ui) ?? true)
     .map((action) => ({
       label: action.label?.(ui) ?? action.title,
@@ -30,7 +30,8 @@ export function openPalette(ui: Parts): void {
       keywords: action.keywords,
       run: () => ui.run(action.id),
     }));
-  const items = [...actions, ...ui.paletteEntries.flatMap((entries) => entries())];
+  // In view, but never first: panes decide what these are, and Enter alone takes the first.
+  const items = actions.toSpliced(1, 0, ...ui.paletteEntries.flatMap((entries) => entries()));
   const shortcuts = ui.actions
     .filter((action) => !action.prefixOnly)
     .flatMap((action) => chordsOf(action).map((key) => ({ key: inPalette(key), run: () => ui.run(action.id, key) })));

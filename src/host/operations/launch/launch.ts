@@ -46,7 +46,8 @@ export interface Step {
   applies?: (launch: Launch) => boolean;
   /** Earlier steps that must be done first; `run` gets what they added. */
   needs?: readonly Step[];
-  run(launch: Launch, stage: Stage, needed: Additions[]): Promise<Additions>;
+  /** With `added`, a step that needs another only at its end can start at once. */
+  run(launch: Launch, stage: Stage, needed: Additions[], added: (step: Step) => Promise<Additions>): Promise<Additions>;
 }
 
 export function networkName(container: string): string {

@@ -6,11 +6,10 @@ import { preparePush } from "../../ssh/prepare.ts";
 import type { Launch } from "./launch.ts";
 import { mainMount } from "./project.ts";
 
-/** The launch step that settles what of the host the instance may reach. `needed` holds its GitHub token, if any. */
-export async function preparePorts(launch: Launch, stage: Stage, needed: Additions[]): Promise<Additions> {
-  const { host, plan, folders, profile } = launch;
+/** The launch step that settles what of the host the instance may reach. */
+export async function preparePorts(launch: Launch, stage: Stage, credentials: Promise<Additions>): Promise<Additions> {
+  const { host, plan, folders, profile, env } = launch;
   const { hostPorts, grants } = plan.settings;
-  const { env } = mergeAdditions({ env: launch.env }, ...needed);
   const main = mainMount(plan.project);
   const request = {
     granted: grants.ssh_agent ?? false,
@@ -21,6 +20,7 @@ export async function preparePorts(launch: Launch, stage: Stage, needed: Additio
     network: profile.network,
     hostPorts,
     env,
+    credentials,
   };
   const push = await preparePush(request, stage);
   const sshSocket = (push.env?.SSH_AUTH_SOCK && process.env.SSH_AUTH_SOCK) || null;

@@ -88,11 +88,13 @@ async function prepare(launch: Launch, progress: Progress): Promise<{ image: str
   };
   const { host, plan, manner } = launch;
   const results = new Map<Step, Promise<Additions>>();
+  // A failure is its own step's to report.
+  const added = async (step: Step): Promise<Additions> => (await results.get(step)?.catch(() => undefined)) ?? {};
   for (const step of STEPS.filter(({ applies }) => applies?.(launch) ?? true)) {
     const needed = Promise.all((step.needs ?? []).flatMap((other) => results.get(other) ?? []));
     results.set(
       step,
-      needed.then((given) => stage(step.name, (reporter) => step.run(launch, reporter, given))),
+      needed.then((given) => stage(step.name, (reporter) => step.run(launch, reporter, given, added))),
     );
   }
   const steps = [...results.values()];

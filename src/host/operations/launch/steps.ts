@@ -84,7 +84,10 @@ const credentialsStep: Step = {
   },
 };
 
-const portsStep: Step = { name: "ports and SSH", needs: [credentialsStep], run: preparePorts };
+const portsStep: Step = {
+  name: "ports and SSH",
+  run: (launch, stage, _needed, added) => preparePorts(launch, stage, added(credentialsStep)),
+};
 
 const agentStep: Step = {
   name: "agent binaries",
