@@ -1,0 +1,62 @@
+import { expect, test } from "bun:test";
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { commandReference, listCommands, PAGE } from "../../scripts/command-reference.ts";
+import { ROOT } from "../../scripts/lib/root.ts";
+import { capsule } from "../../src/capsule/commands/index.ts";
+import { jackin } from "../../src/host/commands/index.ts";
+import { parse } from "../../src/shared/cli/parse.ts";
+import { locate } from "../../src/shared/cli/run.ts";
+
+const PAGES = ["README.md", ...new Bun.Glob("docs/*.md").scanSync(ROOT)].map((page) => `${ROOT}/${page}`);
+
+/** The words of each `jackin …` or `jackin-capsule …` in a line of shell. */
+function invocations(line: string): string[][] {
+  const calls = line.matchAll(/(?:^|[|;(&] ?|\bif |\w=\S+ )(jackin(?:-capsule)? (?:"[^"]*"|'[^']*'|[^|;&<>()#"'])*)/g);
+  const words = (call) => call.match(/(?:"[^"]*"|'[^']*'|\S)+/g).map((word) => word.replace(/["']/g, ""));
+  return [...calls].map(([, call]) => words(call));
+}
+
+async function problemWith([program, ...typed]: string[]): Promise<string[]> {
+  const { name, entry, words } = locate(program, program === "jackin" ? jackin : capsule, typed);
+  try {
+    const command = (await entry.load?.())?.default;
+    if (command) parse(name, command, words);
+    return command || words.every((word) => /^--(help|version)$/.test(word))
+      ? []
+      : [`${program} ${typed.join(" ")}: no such command`];
+  } catch (error) {
+    return [`${program} ${typed.join(" ")}: ${error.message}`];
+  }
+}
+
+test("the command reference is current", async () => {
+  expect(readFileSync(PAGE, "utf8")).toBe(await commandReference());
+});
+
+test("every command has examples, and every example in its help or the docs is a valid command line", async () => {
+  const commands = [...(await listCommands("jackin", jackin)), ...(await listCommands("jackin-capsule", capsule))];
+  expect(commands.filter(({ command }) => command.examples.length === 0)).toEqual([]);
+  const blocks = PAGES.flatMap((page) => [...readFileSync(page, "utf8").matchAll(/^```(?:sh|bash)\n([\s\S]*?)^```/gm)]);
+  const lines = [
+    ...commands.flatMap(({ command }) => command.examples),
+    ...blocks.flatMap(([, code]) => code.replaceAll("\\\n", "").split("\n")),
+  ];
+  const calls = lines.flatMap((line) =>
+    invocations(
+      line
+        .trim()
+        .replace(/ 2>/, " >")
+        .replace(/"?\$agent"?/, "claude"),
+    ),
+  );
+  expect(calls.length).toBeGreaterThan(100);
+  expect((await Promise.all(calls.map(problemWith))).flat()).toEqual([]);
+});
+
+test("every link between pages leads to a file", () => {
+  const links = PAGES.flatMap((page) =>
+    [...readFileSync(page, "utf8").matchAll(/\]\((?!\w+:|#)([^)#]+)/g)].map(([, link]) => resolve(dirname(page), link)),
+  );
+  expect(links.filter((path) => !existsSync(path))).toEqual([]);
+});
