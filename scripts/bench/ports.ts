@@ -74,7 +74,12 @@ async function* over(transport: string): AsyncIterable<Row> {
     const ours = (await requestMs(port, each)) - (await requestMs(direct, each));
     yield { measure: `added to ${what}, ${transport}`, unit: "ms", ours, target: { atMost: 1 } };
   }
-  const [ours, peers] = [await rate(port), { direct: await rate(direct) }];
+  const ours = await rate(port);
+  const zeros = `docker exec ${instance.container} head -c ${DOWNLOAD_MB}MB /dev/zero > /dev/null`;
+  const peers: Row["peers"] =
+    transport === "exec"
+      ? { "docker exec": DOWNLOAD_MB / ((await elapsedMs(() => sandbox.sh(zeros))) / 1000) }
+      : { direct: await rate(direct) };
   yield { measure: `download, ${transport}`, unit: "MB/s", ours, peers, target: { atLeast: 200 } };
 
   // In other processes, so that reading does not hold up the clock that times the keys.
@@ -90,7 +95,7 @@ async function* over(transport: string): AsyncIterable<Row> {
       unit: "ms",
       ours: percentile(busy, rank / 100),
       peers: { "direct download": percentile(elsewhere, rank / 100) },
-      target: { atMost: 16 },
+      target: { atMost: 1.5, peer: "direct download" },
     };
   }
 }
