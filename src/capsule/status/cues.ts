@@ -3,6 +3,8 @@ import type { PaneScreen } from "../panes/pane.ts";
 
 /** Agents keep their input box and dialogs within this many rows of their last one. */
 const MOST_ROWS = 60;
+/** Cues are on the left, and a bound keeps the time to match them short. */
+const MOST_COLUMNS = 160;
 
 export type Readable = Pick<PaneScreen, "title" | "rows" | "screenLine" | "lineText">;
 
@@ -10,7 +12,10 @@ export type Readable = Pick<PaneScreen, "title" | "rows" | "screenLine" | "lineT
 export function lastRows(screen: Readable): string[] {
   const rows: string[] = [];
   for (let row = screen.rows - 1; row >= 0 && rows.length < MOST_ROWS; row--) {
-    const text = screen.lineText(screen.screenLine + row);
+    const text = screen
+      .lineText(screen.screenLine + row)
+      .slice(0, MOST_COLUMNS)
+      .trimEnd();
     if (text) rows.push(text);
   }
   return rows.reverse();

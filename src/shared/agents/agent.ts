@@ -181,9 +181,9 @@ export interface Signs {
   conversation?(running: Running): { id: string; transcript?: string } | undefined;
 }
 
-/** A cue's pattern: the parts in a row, up to the end of the screen. */
+/** A cue's pattern: the parts in a row, ending the screen. Matched backwards from there, so that it starts only once. */
 export function endingIn(...parts: RegExp[]): RegExp {
-  return new RegExp(`${parts.map((part) => `(?:${part.source})`).join("")}$`, "iu");
+  return new RegExp(`$(?<=${parts.map((part) => `(?:${part.source})`).join("")})`, "iu");
 }
 
 /** Everything that jackin knows of one agent. Paths are relative to the home; those of folders end in a slash. */
