@@ -7,6 +7,7 @@ import type { PaneUsage, Tokens } from "../../shared/protocol/messages/usage.ts"
 import { Signal } from "../../shared/signal.ts";
 import { trace } from "../../shared/trace.ts";
 import { addTokens, NO_TOKENS, tokenCount } from "../../shared/usage/tokens.ts";
+import type { Pane } from "../panes/pane.ts";
 import type { Scanner } from "./scanner.ts";
 import type { Progress, Span } from "./tally.ts";
 
@@ -22,6 +23,7 @@ interface Followed {
 }
 
 interface Tracked {
+  readonly codename: string | null;
   /** No new turn begins earlier: when the pane started, or its last turn ended. */
   earliest: number;
   active?: boolean;
@@ -62,8 +64,8 @@ export class Ledger {
     return [...this.#panes.values()].flatMap(({ usage }) => usage ?? []);
   }
 
-  opened(id: number): void {
-    this.#panes.getOrInsert(id, { earliest: this.clock.wall() });
+  opened({ id, codename }: Pick<Pane, "id" | "codename">): void {
+    this.#panes.getOrInsert(id, { codename: codename ?? null, earliest: this.clock.wall() });
   }
 
   closed(id: number): void {
@@ -80,8 +82,9 @@ export class Ledger {
     const pane = this.#panes.get(id);
     if (!pane) return;
     const now = this.clock.wall();
-    if (agent) pane.usage = { model: null, tokens: null, ...pane.usage, id, label, agent };
-    const active = state === "working" || state === "blocked";
+    if (agent) pane.usage = { model: null, tokens: null, ...pane.usage, id, label, codename: pane.codename, agent };
+    // An agent that shows no state, such as a headless one, may be at work at any time.
+    const active = agent !== null && state !== "idle" && state !== "done";
     const lately = Math.max(pane.earliest, now - LATE_REPORT_MS);
     if (active && !pane.active) pane.turnFrom = lately;
     const from = pane.turnFrom ?? lately;
@@ -131,7 +134,7 @@ export class Ledger {
       conversation,
       since,
       spans: [],
-      progress: { cursors: new Map(), recent: new Map() },
+      progress: { cursors: new Map(), recent: new Map(), unclaimed: [] },
       settlesAt: 0,
     }));
     if (conversation.transcript) followed.conversation = conversation;

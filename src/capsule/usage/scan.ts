@@ -88,7 +88,7 @@ function scanDatabase(log: Extract<TokenLog, { kind: "sqlite" }>, request: ScanR
 /** Reads what a conversation's logs have gained. It blocks, so the daemon runs it in a worker. */
 export function scan(request: ScanRequest): ScanResult {
   const log = USAGE[request.agent]?.log;
-  const tally = new Tally(request.spans, request.progress.recent);
+  const tally = new Tally(request.spans, request.progress);
   if (log?.kind === "lines") scanFiles(log, request, tally);
   else if (log) scanDatabase(log, request, tally);
   return { progress: request.progress, spent: tally.spent };

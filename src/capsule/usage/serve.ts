@@ -91,11 +91,11 @@ export function serveUsage({ clients, sessions, status, ui, clock, state }: Usag
   const reconsider = showUsage({ ui, ledger, quotas, watched, agents });
   for (const signal of [ui.desk.changed, clients.attached, clients.detached]) signal.on(reconsider);
 
-  sessions.spawned.on(({ id }) => ledger.opened(id));
+  sessions.spawned.on((pane) => ledger.opened(pane));
   sessions.exited.on(({ id }) => ledger.closed(id));
   status.changed.on(({ pane, status: current }) => {
     // The first record may come before `spawned` does.
-    if (!pane.exit) ledger.opened(pane.id);
+    if (!pane.exit) ledger.opened(pane);
     seen.add(current.agent);
     ledger.update(current);
     reconsider();

@@ -24,6 +24,8 @@ export interface Progress {
   cursors: Map<string, Cursor>;
   /** The last replies, by ID. */
   recent: Map<string, { at: number; tokens: Tokens; cursor: Cursor }>;
+  /** The last records that no pane was charged for. One may be, once its turn or conversation is reported. */
+  unclaimed: { record: UsageRecord; cursor: Cursor }[];
 }
 
 export interface Spent {
@@ -47,24 +49,31 @@ export class Tally {
 
   constructor(
     private readonly spans: readonly Span[],
-    private readonly recent: Progress["recent"],
-  ) {}
+    private readonly progress: Progress,
+  ) {
+    for (const { record, cursor } of progress.unclaimed.splice(0)) this.add(record, cursor);
+  }
 
   /** A reply that is logged again counts only for what it has grown by. */
   add(record: UsageRecord | undefined, cursor: Cursor): void {
     if (!record || tokenCount(record.tokens) === 0) return;
-    const known = this.recent.get(record.id);
-    const pane = !known && record.at <= cursor.floor ? undefined : payer(this.spans, record);
-    if (pane === undefined) return;
+    const { recent, unclaimed } = this.progress;
+    const known = recent.get(record.id);
+    if (!known && record.at <= cursor.floor) return;
+    const pane = payer(this.spans, record);
+    if (pane === undefined) {
+      if (unclaimed.push({ record, cursor }) > RECENT_REPLIES) unclaimed.shift();
+      return;
+    }
     const added = growth(record.tokens, known?.tokens ?? NO_TOKENS);
     const before = this.spent.get(pane);
     const model = record.delegated ? before?.model : record.model;
     this.spent.set(pane, { tokens: addTokens(before?.tokens ?? NO_TOKENS, added), model });
-    this.recent.set(record.id, { at: record.at, tokens: addTokens(known?.tokens ?? NO_TOKENS, added), cursor });
-    for (const [id, oldest] of this.recent) {
-      if (this.recent.size <= RECENT_REPLIES) break;
+    recent.set(record.id, { at: record.at, tokens: addTokens(known?.tokens ?? NO_TOKENS, added), cursor });
+    for (const [id, oldest] of recent) {
+      if (recent.size <= RECENT_REPLIES) break;
       oldest.cursor.floor = Math.max(oldest.cursor.floor, oldest.at);
-      this.recent.delete(id);
+      recent.delete(id);
     }
   }
 }

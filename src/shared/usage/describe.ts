@@ -8,7 +8,7 @@ export interface UsageRow {
   readonly tone?: Tone | "strong";
 }
 
-const METER_COLS = 16;
+const METER_COLS = 12;
 const ON_PACE = 2;
 const MINUTE = 60_000;
 
@@ -45,7 +45,7 @@ function pace(window: QuotaWindow, now: number): string[] {
 function windowRow(window: QuotaWindow, now: number): UsageRow {
   const { label, resetsAt } = window;
   const left = percentLeft(window);
-  const meter = "█".repeat(Math.ceil((left * METER_COLS) / 100)).padEnd(METER_COLS, "░");
+  const meter = "■".repeat(Math.ceil((left * METER_COLS) / 100)).padEnd(METER_COLS, "□");
   const over = resetsAt !== null && resetsAt <= now;
   const timing = over
     ? ["has reset since"]
@@ -77,8 +77,9 @@ function tokenText({ input, output, cacheRead, cacheWrite }: Tokens): string {
 export function tokenRows({ total, panes }: Pick<UsageReport, "total" | "panes">): UsageRow[] {
   return [
     { value: "Tokens", tone: "strong" },
-    ...panes.map(({ id, label, tokens }): UsageRow => {
-      const name = `[${id}] ${label}`;
+    ...panes.map(({ id, label, codename, tokens }): UsageRow => {
+      const split = panes.some((other) => other.id !== id && other.codename === codename);
+      const name = [label, codename, split && `[${id}]`].filter(Boolean).join(" ");
       return tokens
         ? { label: name, value: tokenText(tokens) }
         : { label: name, value: "no conversation reported", tone: "muted" };

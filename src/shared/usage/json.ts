@@ -14,8 +14,8 @@ export function tokensJson(tokens: Tokens | null): object {
   };
 }
 
-export function paneJson({ id, label, agent, model, tokens }: PaneUsage): object {
-  return { id, label, agent, model, ...tokensJson(tokens) };
+export function paneJson({ id, label, codename, agent, model, tokens }: PaneUsage): object {
+  return { id, label, codename, agent, model, ...tokensJson(tokens) };
 }
 
 export function accountJson({ agent, label, status, windows, fetchedAt, problem, retryAt }: Account): object {

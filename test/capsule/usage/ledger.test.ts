@@ -35,7 +35,7 @@ function instance() {
   clock.wall = () => start + clock.now();
   const ledger = new Ledger(scanner, clock, home, NO_TOKENS);
   const set = (state: string, { id = 1, name = "c1", agent = "claude", path = transcript(name) } = {}) => {
-    ledger.opened(id);
+    ledger.opened({ id });
     ledger.update({ id, label: agent, agent, state, conversation: { id: name, transcript: path } });
   };
   const total = () => ledger.read().then(() => ledger.total);
@@ -49,7 +49,7 @@ test("a reply that is logged for each of its blocks counts once, at its largest"
   expect((await total()).output).toBe(1);
   append(transcript(), claudeReply("a", clock.wall()).repeat(3) + claudeReply("b", clock.wall()));
   expect(await total()).toEqual(replies(2));
-  expect(ledger.panes).toEqual([{ id: 1, label: "claude", agent: "claude", model: "claude-test", tokens: replies(2) }]);
+  expect(ledger.panes).toMatchObject([{ id: 1, agent: "claude", model: "claude-test", tokens: replies(2) }]);
 });
 
 test("the total is the same wherever readings cut the file", async () => {
@@ -89,12 +89,23 @@ test("a resumed conversation's older records, and another instance's, are not th
 
 test("a conversation that is named only after its turn still gets that turn", async () => {
   const { ledger, set, total } = instance();
-  ledger.opened(1);
+  ledger.opened({ id: 1 });
   ledger.update({ id: 1, label: "claude", agent: "claude", state: "working", conversation: null });
   append(transcript(), claudeReply("a", clock.wall()));
   expect(ledger.panes[0].tokens).toBeNull();
   clock.advance(5000);
   set("done");
+  expect(await total()).toEqual(replies(1));
+});
+
+test("a reply that is read before its turn is reported still counts", async () => {
+  const { set, total } = instance();
+  set("idle");
+  clock.advance(10_000);
+  append(transcript(), claudeReply("a", clock.wall()));
+  expect(await total()).toEqual(NO_TOKENS);
+  clock.advance(500);
+  set("working");
   expect(await total()).toEqual(replies(1));
 });
 

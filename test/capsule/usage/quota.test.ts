@@ -150,7 +150,7 @@ test("INV-D17: opening Usage refreshes the focused provider, and a refresh keeps
   await rig.type("\x02", "u");
   const dialog = rig.ui.dialogs.top;
   expect(rig.text).toMatch(
-    /Claude Code · max plan · refreshing….*\n.*Session +█{15}░ 89% left · resets in 2h 0m · 49% in reserve/,
+    /Claude Code · max plan · refreshing….*\n.*Session +■{11}□ 89% left · resets in 2h 0m · 49% in reserve/,
   );
   expect(rig.text).toMatch(/Amp.*\n.*unsupported/);
   await answered();

@@ -25,6 +25,7 @@ export type Tokens = v.InferOutput<typeof Tokens>;
 export const PaneUsage = v.object({
   id: SessionId,
   label: Line,
+  codename: v.nullable(Line),
   agent: Line,
   model: v.nullable(Line),
   /** Null while no conversation of the pane is known. */
