@@ -1,19 +1,25 @@
 import { afterAll, beforeAll, expect, test } from "bun:test";
+import type { Link } from "../../../src/shared/protocol/link.ts";
 import { greet } from "../../../src/shared/protocol/messages/hello.ts";
 import { KillSession, NewSession } from "../../../src/shared/protocol/messages/sessions.ts";
 import { ReadStatus } from "../../../src/shared/protocol/messages/status.ts";
-import { ReadUsage, UsageChanged } from "../../../src/shared/protocol/messages/usage.ts";
+import { ReadUsage, UsageChanged, type UsageReport } from "../../../src/shared/protocol/messages/usage.ts";
 import { connectLink } from "../../../src/shared/protocol/socket.ts";
 import { cacheAgents, MADE_UP_KEY, mockModelFor } from "../../support/agents.ts";
 import { docker, offerToContainers } from "../../support/engine.ts";
-import { inside, json, launchSandbox, loadDetached } from "../../support/instances.ts";
-import { USAGE } from "../../support/mock-model.ts";
+import { type Instance, inside, json, launchSandbox, loadDetached } from "../../support/instances.ts";
+import { type MockModel, USAGE } from "../../support/mock-model.ts";
+import type { Sandbox } from "../../support/sandbox.ts";
 import { MockQuota } from "../../support/usage.ts";
 import { until } from "../../support/wait.ts";
 
 const SLOW_MS = 240_000;
 const quota = new MockQuota();
-let sandbox, model, instance, link, pushed;
+let sandbox: Sandbox;
+let model: MockModel;
+let instance: Instance;
+let link: Link;
+let pushed: UsageReport;
 const panes: Record<string, number> = {};
 
 /** Each turn runs a command, and Claude leaves that to a subagent. */
@@ -39,7 +45,7 @@ async function turn(agent: string, start: object): Promise<number> {
   const before = all();
   const { id } = await link.call(NewSession, { program: { kind: "agent", agent, ...start } });
   const mine = (session) => session.id === id;
-  let seen;
+  let seen = {};
   const counted = async () => {
     const status = (await link.call(ReadStatus, {})).sessions.find(mine);
     const pane = (await link.call(ReadUsage, { quota: "cached" })).panes.find(mine);
