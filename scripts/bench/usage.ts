@@ -42,7 +42,7 @@ async function reading(megabytes: number): Promise<{ keys: number[]; ms: number;
   const replies = writeTranscript(`${folder}/large.jsonl`, megabytes);
   await echoSamples(terminal, 50);
   await openAgent(jackin, "large", "working");
-  let peakMb = 0;
+  let peakMb = residentMb([serverPid]);
   const sampler = setInterval(() => {
     peakMb = Math.max(peakMb, residentMb([serverPid]));
   }, 50);

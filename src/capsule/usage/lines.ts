@@ -3,6 +3,8 @@ import { readSync } from "node:fs";
 const CHUNK = 256 * 1024;
 /** Far above any reply of a model. Longer lines hold images or tool output, and are passed over. */
 const LONGEST_LINE = 8 * 1024 * 1024;
+/** Left alone, the collector lets garbage grow with the file. */
+const COLLECT_EVERY = 8 * 1024 * 1024;
 const NEWLINE = 10;
 
 // Its pages take no memory until a long line needs them.
@@ -17,6 +19,7 @@ export function readLines(fd: number, start: number, marker: string, take: (line
     const read = readSync(fd, buffer, held, CHUNK, position);
     if (read === 0) return next;
     position += read;
+    if ((position - start) % COLLECT_EVERY < read) Bun.gc(true);
     const last = buffer.subarray(held, held + read).lastIndexOf(NEWLINE);
     const end = held + last + 1;
     held += read;
