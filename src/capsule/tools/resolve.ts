@@ -15,12 +15,18 @@ interface Found {
 }
 
 /** Settings that only their own tool may see: npm warns of pnpm's, and nvm refuses to work beside npm's. */
-function defaultsFor(tool: string, pin: Pin | undefined): Env {
+function defaultsFor(tool: string, pin: Pin | undefined, env: Env): Env {
   // Left to itself, pnpm would put its store in the project, since the home is on another file system.
   const store = join(TOOL_CACHE, "pnpm");
-  if (tool === "pnpm") return { npm_config_store_dir: store, pnpm_config_store_dir: store };
+  // From pnpm 11 and Yarn 2 on, npm's variables are not read.
+  const registry = env.npm_config_registry || env.NPM_CONFIG_REGISTRY;
+  if (tool === "pnpm")
+    return { npm_config_store_dir: store, pnpm_config_store_dir: store, pnpm_config_registry: registry };
   if (tool === "npm") return { NPM_CONFIG_PREFIX: join(CONTAINER.home, ".local") };
-  return tool === "yarn" && pin?.version.startsWith("1.") ? { YARN_CACHE_FOLDER: join(TOOL_CACHE, "yarn-1") } : {};
+  if (tool !== "yarn") return {};
+  return pin?.version.startsWith("1.")
+    ? { YARN_CACHE_FOLDER: join(TOOL_CACHE, "yarn-1") }
+    : { YARN_NPM_REGISTRY_SERVER: registry?.replace(/\/$/, "") };
 }
 
 async function nodeBins(pin: Pin, plain: Env): Promise<string[]> {
@@ -45,11 +51,11 @@ async function javascript(tool: string, command: string, cwd: string, plain: Env
   const bins = node ? await nodeBins(node, plain) : [];
   if (tool === "node") return { bins, env: {} };
   const pin = findPin(tool, cwd, readFile) ?? (which(command) ? undefined : { version: "latest", file: "" });
-  if (!pin) return { bins, env: defaultsFor(tool, pin) };
+  if (!pin) return { bins, env: defaultsFor(tool, pin, plain) };
   const folder = await stored(tool, pin, async (draft) =>
     (await import("./managers.ts")).fetchManager(tool, pin, draft, which("npm") ?? "npm", plain),
   );
-  return { bins: [join(folder, "node_modules", ".bin"), ...bins], env: defaultsFor(tool, pin) };
+  return { bins: [join(folder, "node_modules", ".bin"), ...bins], env: defaultsFor(tool, pin, plain) };
 }
 
 /** The program that `command` means in `cwd`, fetched if need be, and the variables to set for it. */
@@ -71,7 +77,9 @@ export async function resolveTool(
   if (!file) {
     throw new JackinError("no-tool", `${command} is not installed, and no .tool-versions here or above names ${tool}.`);
   }
-  const set = Object.fromEntries(Object.entries(found.env).filter(([name]) => !env[name]));
+  const set = Object.fromEntries(
+    Object.entries(found.env).filter(([name, value]) => value && !env[name] && !env[name.toUpperCase()]),
+  );
   // JavaScript's tools reach each other through the shims; the others have more programs than have one.
   if (!(tool in JAVASCRIPT)) set.PATH = [...found.bins, env.PATH].join(":");
   return { file, set };

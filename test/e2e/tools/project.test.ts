@@ -27,6 +27,7 @@ beforeAll(async () => {
     "pnpm-workspace.yaml": "packages:\n  - 'apps/*/*'\n",
     ".nvmrc": `\ufeff${node.split(".")[0]}\r\n`,
     "apps/shop/web/package.json": JSON.stringify({ name: "web", dependencies: { greet: "1.0.0" } }),
+    ".tool-versions": "golang 1.23.4\n",
     "node_modules/native.node": "the host's",
   };
   for (const [path, content] of Object.entries(files)) sandbox.write(`project/${path}`, content);
@@ -48,6 +49,18 @@ test("outside the project the image's Node runs, with the caller's input, channe
   const script = `exec 2>&1; cd /tmp; echo '${parent}' | node; node -e 'process.exit(7)' || echo $?`;
   expect(await inside(sandbox, instance, script)).toBe("/usr/bin/node\n7");
 });
+
+test("the rest of .tool-versions comes from mise", async () => {
+  await server.mirror(`@jdxcode/mise-linux-${process.arch}`, "2026.9.15");
+  sandbox.write("go/bin/go", "#!/bin/sh\necho go version go1.23.4 $GOROOT\n", 0o755);
+  await sandbox.sh("cd ..; tar -czf go.tgz go");
+  const archive = await Bun.file(`${sandbox.root}/go.tgz`).bytes();
+  const path = `go/go1.23.4.linux-${process.arch === "x64" ? "amd64" : "arm64"}.tar.gz`;
+  server.files.set(path, archive).set(`${path}.sha256`, Bun.SHA256.hash(archive, "hex"));
+  const script = `git init -q /tmp/go; git -C /tmp/go commit -qm one --allow-empty; git -C /tmp/go tag go1.23.4
+    export MISE_USE_VERSIONS_HOST=0 MISE_GO_REPO=/tmp/go MISE_GO_DOWNLOAD_MIRROR=${server.url}/go; go version`;
+  expect(await inside(sandbox, instance, script)).toBe("go version go1.23.4 /jackin/cache/mise/installs/go/1.23.4");
+}, 90_000);
 
 test("npm installs globally without root", async () => {
   expect(await inside(sandbox, instance, "npm install -g shout >&2; id -u; shout")).toBe(`${ORDINARY_USER}\nHELLO`);
