@@ -1,9 +1,8 @@
 import { EXIT, JackinError, usageError } from "../../../shared/errors.ts";
 import type { Link } from "../../../shared/protocol/link.ts";
 import type { ClientRole } from "../../../shared/protocol/messages/hello.ts";
-import { ListSessions } from "../../../shared/protocol/messages/sessions.ts";
 import { cleanLine } from "../../../shared/text.ts";
-import { chooseSession, reachLive } from "../../operations/fleet/reach.ts";
+import { reachLive } from "../../operations/fleet/reach.ts";
 import { openHost } from "../../operations/host.ts";
 import { selectOne } from "../../operations/select.ts";
 
@@ -37,19 +36,14 @@ export function timedOut(seconds: number): JackinError {
   return new JackinError("timeout", `Timed out after ${seconds} s.`, { exit: EXIT.timeout });
 }
 
-/** Does one thing with a session of a running instance. */
-export async function withSession(
-  target: { selector: string; session: string | undefined; role: ClientRole },
-  work: (link: Link, ids: { instance_id: string; session: number }) => Promise<void>,
+/** Does one thing over a link to the running instance that a selector means. */
+export async function withInstance(
+  typed: string,
+  role: ClientRole,
+  work: (link: Link, id: string) => Promise<void>,
 ): Promise<void> {
-  const wanted = parseSession(target.session);
   const host = openHost();
-  const instance = await selectOne(host, target.selector);
-  const link = await reachLive(host, instance, target.role);
-  try {
-    const session = wanted ?? chooseSession((await link.call(ListSessions, {})).sessions, undefined).id;
-    await work(link, { instance_id: instance.id, session });
-  } finally {
-    link.destroy();
-  }
+  const instance = await selectOne(host, typed);
+  const link = await reachLive(host, instance, role);
+  await work(link, instance.id).finally(() => link.destroy());
 }

@@ -1,11 +1,10 @@
 import { defineCommand, formatFlag } from "../../../shared/cli/command.ts";
 import { printJson } from "../../../shared/cli/output.ts";
-import { SendText } from "../../../shared/protocol/messages/sessions.ts";
-import { selector, sessionFlag, withSession } from "./common.ts";
+import { send } from "../../operations/fleet/send.ts";
+import { parseSession, selector, sessionFlag, withInstance } from "./common.ts";
 import { readText } from "./text.ts";
 
 const MAX_BYTES = 1024 * 1024;
-const READ_TIMEOUT_MS = 60_000;
 
 export default defineCommand({
   description:
@@ -14,10 +13,11 @@ export default defineCommand({
   flags: { "no-enter": { help: "Do not press Enter after it" }, session: sessionFlag, format: formatFlag },
   examples: ["jackin send k7p9m2xq 'Now run the tests'", "jackin send k7p9m2xq - --session 2 < review.md"],
   async run({ args, flags }) {
+    const wanted = parseSession(flags.session);
     const text = await readText(args.text, MAX_BYTES, "The text");
-    await withSession({ selector: args.selector, session: flags.session, role: "controller" }, async (link, ids) => {
-      await link.call(SendText, { id: ids.session, text, enter: !flags["no-enter"] }, { timeoutMs: READ_TIMEOUT_MS });
-      if (flags.format === "json") printJson(ids);
+    await withInstance(args.selector, "controller", async (link, id) => {
+      const session = await send(link, wanted, text, !flags["no-enter"]);
+      if (flags.format === "json") printJson({ instance_id: id, session });
     });
   },
 });
