@@ -12,6 +12,7 @@ import { parseSeconds, parseSession, selector, sessionFlag, timedOut, timeoutFla
 const STATUS: Partial<Record<Waited["result"], number>> = {
   blocked: EXIT.blocked,
   failed: EXIT.failure,
+  interrupted: EXIT.failure,
   gone: EXIT.failure,
 };
 
@@ -37,7 +38,7 @@ function parsePattern(typed: string): RegExp {
 export default defineCommand({
   description:
     "By default, until the agent is done, blocked or gone. It prints which. " +
-    "Exit status: 0 done or matched, 3 blocked, 1 gone or the turn failed, 124 timeout.",
+    "Exit status: 0 done or matched, 3 blocked, 1 gone, failed or interrupted, 124 timeout.",
   args: { selector },
   flags: {
     until: { value: "STATE,…", help: `Any of: ${AWAITABLE.join(", ")}` },
@@ -69,8 +70,7 @@ export default defineCommand({
       print(result);
       const why = result === "gone" ? waited.why : session?.message;
       if (why) note(why);
-      else if (result === "done" && session.outcome === "interrupted")
-        note("The turn was interrupted, or never began.");
+      else if (result === "interrupted") note("The turn was interrupted, or never began.");
     }
     return STATUS[result] ?? EXIT.ok;
   },

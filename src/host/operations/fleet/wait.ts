@@ -12,6 +12,9 @@ export type Awaitable = (typeof AWAITABLE)[number];
 
 const GONE = ["instance-stopped", "instance-ended", "instance-missing", "connection-lost"];
 
+/** A busy agent may take up its prompt after it was given up on, and an operator who interrupts one often goes on. */
+const INTERRUPTED_MS = 30_000;
+
 export interface Goal {
   session: number | undefined;
   until: readonly Awaitable[];
@@ -19,7 +22,7 @@ export interface Goal {
 }
 
 export type Waited =
-  | { result: Exclude<Awaitable, "gone"> | "failed"; session: SessionStatus }
+  | { result: Exclude<Awaitable, "gone"> | "failed" | "interrupted"; session: SessionStatus }
   | { result: "matched"; session: SessionStatus; match: string }
   | { result: "gone"; session: SessionStatus | undefined; why: string };
 
@@ -30,8 +33,10 @@ export function reached(
 ): Exclude<Waited["result"], "matched" | "gone"> | undefined {
   if (state === "blocked" || state === "working") return until.includes(state) ? state : undefined;
   const finished = state === "done" || (state === "idle" && outcome !== null);
-  if (finished && until.includes("done")) return outcome === "failed" ? "failed" : "done";
-  return state !== "unknown" && until.includes("idle") ? "idle" : undefined;
+  const ending =
+    finished && until.includes("done") && (outcome === "failed" || outcome === "interrupted" ? outcome : "done");
+  if (ending === "done" || ending === "failed") return ending;
+  return state !== "unknown" && until.includes("idle") ? "idle" : ending || undefined;
 }
 
 /** Gives the first match, or nothing once the pane or the link has ended. */
@@ -49,6 +54,7 @@ async function findInOutput(link: Link, id: number, pattern: RegExp): Promise<st
 function watch(link: Link, { session: wanted, until, match }: Goal): Promise<Waited> {
   return new Promise((resolve, reject) => {
     let last: SessionStatus | undefined;
+    let grace: Timer | undefined;
     let searching: Promise<unknown> = Promise.resolve();
     // A pane's last words may still hold the match.
     const gone = (why: string): void => void searching.then(() => resolve({ result: "gone", session: last, why }));
@@ -66,6 +72,12 @@ function watch(link: Link, { session: wanted, until, match }: Goal): Promise<Wai
         if (!last && match) searching = search(session, match).catch(reject);
         last = session;
         const result = reached(session, until);
+        if (result === "interrupted") {
+          grace ??= setTimeout(() => resolve({ result, session }), INTERRUPTED_MS);
+          return;
+        }
+        clearTimeout(grace);
+        grace = undefined;
         if (result) resolve({ result, session });
       },
       Infinity,

@@ -15,6 +15,8 @@ test.each([
   ["idle", "finished", "done,blocked", "done"],
   ["idle", null, "done,blocked", undefined],
   ["done", "failed", "done,blocked", "failed"],
+  ["idle", "interrupted", "done,blocked", "interrupted"],
+  ["idle", "interrupted", "done,idle", "idle"],
   ["blocked", null, "done,blocked", "blocked"],
   ["blocked", null, "done", undefined],
   ["working", null, "done,blocked,idle", undefined],
