@@ -21,7 +21,7 @@ export class MockQuota {
   }
 
   get port(): number {
-    return this.#server.port;
+    return this.#server.port as number;
   }
 
   get url(): string {
@@ -34,7 +34,8 @@ export class MockQuota {
 
   #answer(request: Request) {
     const path = new URL(request.url).pathname;
-    if (!path.endsWith("/usage")) return fetch(new Request(`http://127.0.0.1:${this.modelPort}${path}`, request));
+    const { method, headers, body } = request;
+    if (!path.endsWith("/usage")) return fetch(`http://127.0.0.1:${this.modelPort}${path}`, { method, headers, body });
     this.requests.push({ path, headers: Object.fromEntries(request.headers) });
     if (this.override) return this.override();
     const inHours = (hours: number) => new Date(this.now() + hours * HOUR);
