@@ -60,6 +60,7 @@ export async function withSecrets(
   secrets: readonly GuardedSecret[],
   reveal: (secret: GuardedSecret) => Promise<string>,
 ): Promise<Request> {
+  const added: Record<string, string> = {};
   const swap = async ([name, value]: Header): Promise<Header> => {
     if (!CREDENTIAL_HEADERS.includes(name.toLowerCase())) return [name, value];
     const [, scheme = "", given = ""] = /^(\w+ )?(.*)$/.exec(value.trim()) ?? [];
@@ -70,10 +71,13 @@ export async function withSecrets(
     // The whole token, so that a secret never lands inside other text that an error message might quote.
     const secret = secrets.find(({ placeholder }) => placeholder === token);
     if (!secret) return [name, value];
+    Object.assign(added, secret.headers);
     const real = await reveal(secret);
     if (!/^[\x20-\x7e]+$/.test(real))
       throw new Refusal(502, "the credential holds characters that no header can carry");
     return [name, scheme + (basic ? Buffer.from(user + real).toString("base64") : real)];
   };
-  return { ...request, headers: await Promise.all(request.headers.map(swap)) };
+  const headers = await Promise.all(request.headers.map(swap));
+  const others = headers.filter(([name]) => !Object.hasOwn(added, name.toLowerCase()));
+  return { ...request, headers: [...others, ...Object.entries(added)] };
 }

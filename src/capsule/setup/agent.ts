@@ -1,17 +1,20 @@
 import { join } from "node:path";
-import type { Variables } from "../../shared/agents/agent.ts";
+import type { Setup, Variables } from "../../shared/agents/agent.ts";
 import { CREDENTIAL_FORMAT, type Credential, credentialPath } from "../../shared/agents/handoff.ts";
 import { AGENTS, type AgentName } from "../../shared/agents/registry.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { readStored, readText, writeAtomic, writeStored } from "../../shared/files.ts";
-import { withLock } from "../../shared/lock.ts";
+import { acquireLock } from "../../shared/lock.ts";
 import { homeFiles } from "./homes.ts";
 import { LENT, lentRecord, loginPath, ProjectLogin } from "./logins.ts";
 import { copyPersonal } from "./personal.ts";
 import { type Places, readPlan } from "./plan.ts";
-import { applySettings, editFile, replaceLent } from "./settings.ts";
+import { applySettings, editFile, replaceLent, type Table } from "./settings.ts";
 
 type Env = Record<string, string | undefined>;
+
+/** Another tab may be copying a large set-up. */
+const LOCK_WAIT_MS = 60_000;
 
 export interface AgentEnvironment {
   set: Variables;
@@ -42,42 +45,49 @@ export async function prepareAgent(
 ): Promise<AgentEnvironment> {
   const agent = AGENTS[name];
   const plan = readPlan(places);
-  const credential = readCredential(name, places);
-  const env: Env = { ...inherited, ...credential.env };
-  for (const variable of credential.unset) delete env[variable];
-  const setup = agent.setup({ env, folders: [...new Set([...plan.folders, cwd])] });
-
-  const login = { path: loginPath(name), lent: credential.login ?? setup.login ?? {} };
   const record = lentRecord(name, places);
-  const provided = credential.login !== undefined || agent.keys.some((key) => env[key.name]);
+  using _lock = await acquireLock(`${record}.lock`, { timeoutMs: LOCK_WAIT_MS });
+  const outcomeOf = (credential: Credential): { credential: Credential; env: Env; setup: Setup; lent: Table } => {
+    const env: Env = { ...inherited, ...credential.env };
+    for (const variable of credential.unset) delete env[variable];
+    const setup = agent.setup({ env, login: credential.login, folders: [...new Set([...plan.folders, cwd])] });
+    return { credential, env, setup, lent: setup.login ?? credential.login ?? {} };
+  };
+  const offered = outcomeOf(readCredential(name, places));
+  const lendsFile = Object.keys(offered.lent).length > 0;
+  const kept = new ProjectLogin(name, places);
   let personal: Variables = {};
-  await withLock(`${record}.lock`, async () => {
+  try {
+    kept.save();
+    if (agent.manyProviders || !(lendsFile || agent.keys.some((key) => offered.env[key.name])))
+      await kept.take(offered.lent);
+    personal = await copyPersonal(name, places, report);
+  } catch (error) {
+    report(`This project's sign-in or your set-up may be missing: ${messageOf(error)}`);
+  }
+  // A sign-in done inside takes the lent one's place, and must not be sent to that one's server.
+  const { credential, env, setup, lent } =
+    lendsFile && kept.isHeld() && !agent.manyProviders
+      ? outcomeOf({ env: {}, unset: agent.keys.map((key) => key.name) })
+      : offered;
+
+  const files = readStored(record, LENT)?.files ?? {};
+  for (const settings of [...setup.settings, { path: loginPath(name), lent }]) {
+    const { path, lent = {} } = settings;
     try {
-      personal = await copyPersonal(name, places, report);
-      const kept = new ProjectLogin(name, places);
-      kept.save();
-      if (!provided || agent.manyProviders) await kept.take(login.lent);
+      await editFile(join(places.home, path), (current) =>
+        applySettings(replaceLent(current, files[path] ?? {}, lent), settings),
+      );
+      files[path] = lent;
     } catch (error) {
-      report(`Your set-up or this project's sign-in may be missing: ${messageOf(error)}`);
+      report(`~/${path} is left as it is, so ${agent.title} may ask questions: ${messageOf(error)}`);
     }
-    const files = readStored(record, LENT)?.files ?? {};
-    for (const settings of [...setup.settings, login]) {
-      const { path, lent = {} } = settings;
-      try {
-        await editFile(join(places.home, path), (current) =>
-          applySettings(replaceLent(current, files[path] ?? {}, lent), settings),
-        );
-        files[path] = lent;
-      } catch (error) {
-        report(`~/${path} is left as it is, so ${agent.title} may ask questions: ${messageOf(error)}`);
-      }
-    }
-    for (const [path, text] of Object.entries(setup.files ?? {})) {
-      const file = join(places.home, path);
-      if (readText(file) !== text) writeAtomic(file, text, { durable: false });
-    }
-    writeStored(record, LENT, { files }, { durable: false });
-  });
+  }
+  for (const [path, text] of Object.entries(setup.files ?? {})) {
+    const file = join(places.home, path);
+    if (readText(file) !== text) writeAtomic(file, text, { durable: false });
+  }
+  writeStored(record, LENT, { files }, { durable: false });
 
   const defaults = Object.entries({ ...setup.env, ...personal }).filter(([variable]) => !env[variable]);
   const coauthor: Variables = plan.git.coauthor ? { JACKIN_COAUTHOR: agent.coauthor ?? "" } : {};

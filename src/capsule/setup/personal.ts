@@ -6,9 +6,9 @@ import { PERSONAL, PERSONAL_FORMAT, PERSONAL_INDEX } from "../../shared/agents/h
 import { AGENTS, type AgentName } from "../../shared/agents/registry.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { readStored, writeAtomic, writeStored } from "../../shared/files.ts";
-import { operatorMounts, touchesMount } from "./homes.ts";
+import { homeFiles, operatorMounts, touchesMount } from "./homes.ts";
 import type { Places } from "./plan.ts";
-import { editFile, isTable, replaceLent, type Table } from "./settings.ts";
+import { applySettings, editFile, isTable, replaceLent, type Table } from "./settings.ts";
 
 const COPIED = {
   name: "record of your copied set-up",
@@ -93,5 +93,8 @@ export async function copyPersonal(
   }
   writeStored(record, COPIED, copied, { durable: false });
   const plugins = seed && join(source, "home", seed.folder);
-  return seed && plugins && existsSync(plugins) ? { [seed.variable]: plugins } : {};
+  if (!seed || !plugins || !existsSync(plugins)) return {};
+  const registration = seed.register(plugins, homeFiles(plugins));
+  await attempt(registration.path, (target) => editFile(target, (current) => applySettings(current, registration)));
+  return { [seed.variable]: plugins };
 }

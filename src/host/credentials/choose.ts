@@ -115,10 +115,11 @@ function use(agent: AgentName, keys: Key[], login: BorrowedLogin | undefined, so
     },
     secrets: [
       ...keys.map((key) => ({ owner: agent, name: key.name, value: key.value, via: usualServer(key, key.url) })),
-      ...(login?.tokens ?? []).map(({ value, via }) => ({
+      ...(login?.tokens ?? []).map(({ value, via, headers }) => ({
         owner: agent,
         name: `${title}'s login`,
         value,
+        ...(headers && { headers }),
         ...(value === shared?.renewed && { sharedLogin: agent }),
         via: Object.fromEntries(
           Object.entries(via).map(([name, url]) => [name, sources.configured[name]?.trim() || url]),

@@ -11,6 +11,8 @@ export interface Secret {
   via: Variables;
   /** Servers whose clients are led to the gateway in another way. With neither these nor `via`, it goes inside. */
   origins?: readonly string[];
+  /** What the gateway sends along with it. */
+  headers?: Variables;
   /** The gateway takes it from this agent's shared login, and `value` only gives the placeholder its shape. */
   sharedLogin?: AgentName;
 }

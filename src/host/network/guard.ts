@@ -66,10 +66,15 @@ export class Guard {
     return { given: JSON.parse(JSON.stringify(given, (_key, value) => kept.get(value)?.placeholder ?? value)), env };
   }
 
-  #keep({ owner, name, value, sharedLogin }: Secret, index: number): GuardedSecret {
+  #keep({ owner, name, value, headers, sharedLogin }: Secret, index: number): GuardedSecret {
     const random = new Bun.CryptoHasher("sha256", this.options.seed).update(`${owner} ${name} ${index}`).digest("hex");
     const source = sharedLogin ? { login: sharedLogin } : { value };
-    const entry = { placeholder: placeholderLike(value, random.slice(0, 40)), origins: [], source };
+    const entry = {
+      placeholder: placeholderLike(value, random.slice(0, 40)),
+      origins: [],
+      ...(headers && { headers }),
+      source,
+    };
     this.guarded.push(entry);
     return entry;
   }

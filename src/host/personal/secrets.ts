@@ -3,8 +3,9 @@ import { isTable } from "../config/fields.ts";
 
 const SECRET_FILE =
   /^(\.env(\.(?!example$|sample$|template$).+)?|.+\.env|\.envrc|\.(npmrc|netrc|pypirc|git-credentials)|\.?(credentials?|secrets?|auth|tokens?)(\.(json|ya?ml|toml|txt))?|id_(rsa|ecdsa|ed25519)|.+\.(pem|key|p12|pfx))$/i;
+/** Made-up ones, as documentation has them, do not count. */
 const KNOWN_TOKEN =
-  /\b(?:sk-|[sr]k_live_|gh[opsur]_|github_pat_|glpat-|xox[abeprs]-|npm_|hf_|AIza|lin_api_|ntn_|sgamp_)(?=[\w-]{0,200}\d)[\w-]{20}|\bAKIA(?!\w{9}EXAMPLE)[A-Z\d]{16}\b|PRIVATE KEY-----(?:\s|\\n)+[\w+/]{40}|\beyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20}/;
+  /\b(?:sk-|[sr]k_live_|gh[opsur]_|github_pat_|glpat-|xox[abeprs]-|npm_|hf_|AIza|lin_api_|ntn_|sgamp_)(?=[\w-]{0,200}\d)(?![\w-]{0,200}(?:xxxx|XXXX|your[_-]|YOUR[_-]|example))[\w-]{20}|\bAKIA(?!\w{9}EXAMPLE)[A-Z\d]{16}\b|PRIVATE KEY-----(?:\s|\\n)+[\w+/]{40}|\beyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20}/;
 const SECRET_NAME = /key|token|secret|pass|pwd|auth|credential|cookie|bearer|\bpat\b|dsn|signature/i;
 /** `${NAME}` and `{env:NAME}`: the agent fills these in from its own environment. */
 const REFERENCE = /\$\{\w+\}|\{env:\w+\}/g;
@@ -25,7 +26,7 @@ const isReference = (text: string): boolean => /^(Bearer |Basic |Token )?$/i.tes
 
 /** Whether a command line or a URL seems to carry a secret. */
 function carriesSecret(words: readonly string[]): boolean {
-  const line = words.join(" ");
+  const line = words.join(" ").replace(/\\?["']/g, "");
   const named = line.matchAll(/(?:(?:^|\s)--?([\w-]+)[= ]|([\w-]+)(?:=|: ?(?!\/\/)))(?=((?:Bearer )?[^\s&-][^\s&]*))/g);
   const plain = line.replace(REFERENCE, "").replace(/sha256:\w+/g, "");
   return (

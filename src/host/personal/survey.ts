@@ -112,10 +112,14 @@ export function survey(machine: Machine): Survey {
   return found;
 }
 
-/** The files and folders that a copy would draw on, as `~/…`, without walking them. */
+/** Where a copy would draw from, such as `~/.claude`. It walks no folder. */
 export function personalSources(machine: Machine): string[] {
   const found = { settings: {}, omitted: {} };
   surveySettings(machine, found);
   const present = [...entriesOf(machine)].filter(([, source]) => existsSync(source)).map(([path]) => path);
-  return [...present, ...Object.keys(found.settings)].map((path) => `~/${path}`);
+  return [
+    ...new Set(
+      [...present, ...Object.keys(found.settings)].map((path) => `~/${/^(\.config\/)?[^/]+/.exec(path)?.[0]}`),
+    ),
+  ];
 }

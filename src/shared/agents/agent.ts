@@ -61,7 +61,7 @@ export interface BorrowedLogin {
   /** What the agent's login file holds in the container. */
   content: Record<string, unknown>;
   /** Each secret in `content`, the access token first, and the variables that can send its client elsewhere, with their usual base URLs. */
-  tokens: readonly { value: string; via: Variables }[];
+  tokens: readonly { value: string; via: Variables; headers?: Variables }[];
 }
 
 export interface LoginFile {
@@ -106,7 +106,13 @@ export interface Personal {
   /** Instructions, skills and commands, which an instance gets its own copy of. */
   files: readonly string[];
   /** Plugins that the agent can use in place, read-only, once `variable` names their folder. */
-  seed?: { folder: string; entries: readonly string[]; variable: string };
+  seed?: {
+    folder: string;
+    entries: readonly string[];
+    variable: string;
+    /** What has to be set for the first start to load them. `files` reads within `folder`. */
+    register(folder: string, files: HomeFiles): Settings;
+  };
   /** Top-level keys of JSON and TOML files. */
   settings: readonly { path: string; keys: readonly string[] }[];
 }
@@ -126,6 +132,8 @@ export interface Settings {
 export interface SetupContext {
   /** The environment that the agent is about to get, credentials included. */
   env: Record<string, string | undefined>;
+  /** The login that the host lends. */
+  login?: Record<string, unknown> | undefined;
   /** The folders to trust. */
   folders: readonly string[];
 }
@@ -136,7 +144,7 @@ export interface Setup {
   files?: Record<string, string>;
   /** Set where the environment has no value. */
   env: Variables;
-  /** What the login file holds, for an agent that takes no key from the environment. */
+  /** What the login file holds, if not just what the host lends. */
   login?: Record<string, unknown> | undefined;
 }
 

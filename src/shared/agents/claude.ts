@@ -24,6 +24,7 @@ const Running = json(
   v.object({ sessionId: v.string(), cwd: v.optional(v.string(), ""), updatedAt: v.optional(v.number(), 0) }),
 );
 const Ended = json(v.object({ projects: v.record(v.string(), v.object({ lastSessionId: v.optional(v.string()) })) }));
+const Marketplaces = json(v.record(v.string(), v.looseObject({})));
 
 /** The files of a folder's conversations, relative to the home. */
 function transcriptsOf({ list }: HomeFiles, folder: string): string[] {
@@ -142,13 +143,26 @@ export const claude: Agent = {
     days: 365,
   },
   refused:
-    /(?:Please run \/login|Failed to authenticate)\W+API Error: 401|(?:Login expired|token revoked|Invalid (?:API key|auth token)) · /,
+    /(?:Please run \/login|Failed to authenticate)\W+API Error: 401|\n. 401 .* · retrying|(?:Login expired|token revoked|Invalid (?:API key|auth token)) · /,
   personal: {
     files: within(".claude", "CLAUDE.md rules/ skills/ commands/ agents/ output-styles/"),
     seed: {
       folder: ".claude/plugins",
       entries: ["known_marketplaces.json", "marketplaces/", "cache/"],
       variable: "CLAUDE_CODE_PLUGIN_SEED_DIR",
+      register(folder, { read, list }) {
+        const known = v.parse(v.fallback(Marketplaces, {}), read("known_marketplaces.json"));
+        const present = list("marketplaces").filter((name) => name in known);
+        const moved = (name: string): object => ({
+          ...known[name],
+          installLocation: `${folder}/marketplaces/${name}`,
+          autoUpdate: false,
+        });
+        return {
+          path: ".claude/plugins/known_marketplaces.json",
+          defaults: Object.fromEntries(present.map((name) => [name, moved(name)])),
+        };
+      },
     },
     settings: [
       { path: ".claude.json", keys: ["mcpServers"] },

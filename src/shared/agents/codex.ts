@@ -14,6 +14,16 @@ const BY_SUBSCRIPTION = {
 
 const keyLogin = (key: string): Record<string, unknown> => ({ auth_mode: "apikey", OPENAI_API_KEY: key });
 
+/**
+ * Given an account ID, Codex looks up that account's server, and then refuses a base URL that is not HTTPS, as the
+ * gateway's is not. So it gets none there, and the gateway adds the header that names the account.
+ */
+function forServer(login: Record<string, unknown>, url: string | undefined): Record<string, unknown> {
+  const parsed = v.safeParse(v.looseObject({ tokens: v.looseObject({}) }), login);
+  if (!parsed.success || !url?.startsWith("http:")) return login;
+  return { ...login, tokens: { ...parsed.output.tokens, account_id: null } };
+}
+
 const ROLLOUT = /\/rollout-[\dT-]+-([\da-f]{8}-[\da-f-]{27})\.jsonl$/;
 /** The last `›` and what is below it. The dots are an animation. */
 const COMPOSER = /(?:\n[⠁-⣿ ]+)*\n›.*(?:\n[⠁-⣿ ].*)*/;
@@ -87,7 +97,11 @@ export const codex: Agent = {
           tokens: { ...tokens, refresh_token: "" },
           last_refresh: new Date(now).toISOString(),
         },
-        tokens: [tokens.access_token, tokens.id_token].map((value) => ({ value, via: BY_SUBSCRIPTION })),
+        tokens: [tokens.access_token, tokens.id_token].map((value) => ({
+          value,
+          via: BY_SUBSCRIPTION,
+          ...(tokens.account_id && { headers: { "chatgpt-account-id": tokens.account_id } }),
+        })),
       };
     },
   },
@@ -112,7 +126,7 @@ export const codex: Agent = {
       };
     },
   },
-  refused: /unexpected status 401|access token could not be refreshed|Failed to refresh token/,
+  refused: /unexpected status 401|discovery unauthorized|access token could not be refreshed|Failed to refresh token/,
   personal: {
     files: [
       ...within(".codex", "AGENTS.md AGENTS.override.md prompts/ skills/ agents/ plugins/cache/"),
@@ -133,7 +147,7 @@ export const codex: Agent = {
     ".codex/thread-writer-locks/",
   ],
   signs,
-  setup({ env, folders }) {
+  setup({ env, folders, login }) {
     const key = env.CODEX_API_KEY || env.OPENAI_API_KEY;
     return {
       settings: [
@@ -152,7 +166,7 @@ export const codex: Agent = {
         },
       ],
       env: {},
-      login: key ? keyLogin(key) : undefined,
+      login: login ? forServer(login, env.CHATGPT_BASE_URL) : key ? keyLogin(key) : undefined,
     };
   },
   coauthor: "Codex <codex@openai.com>",

@@ -29,6 +29,8 @@ const GuardedSecret = v.object({
   placeholder: v.pipe(v.string(), v.minLength(24)),
   /** `https://api.example.com`. No other server is sent it. */
   origins: v.array(v.string()),
+  /** Added to each request that is given the secret. */
+  headers: v.optional(v.record(v.string(), v.pipe(v.string(), v.regex(/^[\x20-\x7e]*$/)))),
   /** The secret, or the agent whose shared login holds it. */
   source: v.union([v.object({ value: v.string() }), v.object({ login: v.string() })]),
 });

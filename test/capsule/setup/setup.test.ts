@@ -34,6 +34,20 @@ const prepare = (agent, env = {}) =>
 const hand = (agent, credential) =>
   sandbox.write(`config/credentials/${agent}.json`, JSON.stringify({ version: 1, env: {}, unset: [], ...credential }));
 
+test("a sign-in done inside is not sent to the gateway of the login that it replaced", async () => {
+  const signedIn = (token) => ({
+    auth_mode: "chatgpt",
+    tokens: { id_token: token, access_token: token, account_id: "account-1" },
+  });
+  const auth = () => JSON.parse(read("home/.codex/auth.json"));
+  hand("codex", { env: { CHATGPT_BASE_URL: "http://gateway/chatgpt.com" }, login: signedIn("lent-token") });
+  await prepare("codex");
+  expect([auth().tokens.account_id, read("home/.codex/config.toml").includes("gateway")]).toEqual([null, true]);
+  sandbox.write("home/.codex/auth.json", JSON.stringify(signedIn("own-token")));
+  expect((await prepare("codex")).set).toEqual({});
+  expect([auth(), read("home/.codex/config.toml").includes("gateway")]).toEqual([signedIn("own-token"), false]);
+});
+
 describe("homes", () => {
   test("the image seeds them once, and conversations go to the project", () => {
     sandbox.write("home/.claude/CLAUDE.md", "from the image");

@@ -9,8 +9,6 @@ import type { LoadRequest } from "../../operations/launch/load.ts";
 import type { Paths } from "../../system/paths.ts";
 import { confirm } from "../../terminal/prompts.ts";
 
-const MOST_NAMED = 6;
-
 function keep(paths: Paths, key: string, answer: boolean): Promise<void> {
   return editConfig(paths, (draft) => draft.set([key], answer)).catch((error: unknown) =>
     warn(`Your answer was not saved: ${messageOf(error)}`),
@@ -35,11 +33,10 @@ async function offerOwnSetup(paths: Paths, { config, project }: LoadRequest): Pr
     env: process.env,
   });
   if (sources.length === 0) return;
-  const named = sources.slice(0, MOST_NAMED).join(", ") + (sources.length > MOST_NAMED ? " and more" : "");
   config.copy_agent_setup = await confirm({
     message: "Bring your own agent set-up?",
     detail:
-      `Instances would get a copy of your instructions, skills, commands, plugins and MCP servers, from ${named}. ` +
+      `Instances would get a copy of your instructions, skills, commands, plugins and MCP servers, from ${sources.join(", ")}. ` +
       `Secrets are left out, and nothing is copied back. Your answer is kept as copy_agent_setup in ${config.file.path}.`,
   });
   await keep(paths, "copy_agent_setup", config.copy_agent_setup);
