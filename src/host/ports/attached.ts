@@ -3,15 +3,17 @@ import { type PortPair, StartForward } from "../../shared/protocol/messages/port
 import type { Bridge } from "../affordances/bridge.ts";
 import { FIRST_USER_PORT, Forwarder } from "./forwarder.ts";
 import { atHostPort, callbackPort, localPort } from "./links.ts";
+import { yieldToKeys } from "./pace.ts";
 
 const SIGN_IN_MS = 5 * 60_000;
 
 /** The forwards of an attached terminal. Each follows a key or click of the operator's, and all end with the attach. */
 export function serveForwards(
-  { session: { link }, gestures, beforeOpen, clock }: Pick<Bridge, "session" | "gestures" | "beforeOpen" | "clock">,
+  { session, gestures, beforeOpen, clock }: Pick<Bridge, "session" | "gestures" | "beforeOpen" | "clock">,
   hostPorts: () => readonly PortPair[],
 ): void {
-  const forwarder = new Forwarder(link, clock);
+  const { link } = session;
+  const forwarder = new Forwarder(link, clock, yieldToKeys(session, clock));
   link.handle(StartForward, ({ port }) => {
     gestures.spend("action");
     return forwarder.forward({ port });

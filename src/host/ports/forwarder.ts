@@ -1,6 +1,6 @@
 import type { Cancel, Clock } from "../../shared/clock.ts";
 import { codeOf, JackinError } from "../../shared/errors.ts";
-import { type Channel, splice } from "../../shared/net/channel.ts";
+import { type Channel, type Pace, splice } from "../../shared/net/channel.ts";
 import { dialLoopback, listenLoopback } from "../../shared/net/loopback.ts";
 import type { Listener } from "../../shared/net/socket.ts";
 import type { Link } from "../../shared/protocol/link.ts";
@@ -53,6 +53,7 @@ export class Forwarder {
   constructor(
     private readonly link: Link,
     private readonly clock: Clock,
+    private readonly pace?: Pace,
   ) {
     link.on(StopForward, ({ port }) => {
       for (const forward of this.#forwards) if (forward.port === port) this.#stop(forward);
@@ -85,7 +86,7 @@ export class Forwarder {
     const sockets = new Set<Channel>();
     const carry = async (socket: Channel): Promise<void> => {
       sockets.add(socket);
-      const failure = await splice(socket, this.link.open(ToContainer, { port }));
+      const failure = await splice(socket, this.link.open(ToContainer, { port }), this.pace);
       sockets.delete(socket);
       if (codeOf(failure) === "no-server") this.refused.emit(failure);
     };

@@ -8,13 +8,19 @@ export interface Channel extends AsyncIterable<Buffer> {
   abort(error?: unknown): void;
 }
 
-async function copy(from: Channel, to: Channel): Promise<void> {
-  for await (const chunk of from) await to.write(chunk);
+/** Told of the bytes that were just carried; a promise holds the next ones back. */
+export type Pace = (bytes: number) => Promise<void> | undefined;
+
+async function copy(from: Channel, to: Channel, pace?: Pace): Promise<void> {
+  for await (const chunk of from) {
+    await to.write(chunk);
+    await pace?.(chunk.length);
+  }
   to.end();
 }
 
 /** Joins two channels until both directions have ended. Resolves to the failure, if any, which aborts both. */
-export async function splice(near: Channel, far: Channel | Promise<Channel>): Promise<unknown> {
+export async function splice(near: Channel, far: Channel | Promise<Channel>, pace?: Pace): Promise<unknown> {
   let other: Channel | undefined;
   try {
     other = await far;
@@ -23,7 +29,7 @@ export async function splice(near: Channel, far: Channel | Promise<Channel>): Pr
     const lost = new Promise<never>((_, reject) => {
       for (const { signal } of [a, b]) signal.addEventListener("abort", () => reject(signal.reason));
     });
-    await Promise.race([lost, Promise.all([copy(a, b), copy(b, a)])]);
+    await Promise.race([lost, Promise.all([copy(a, b, pace), copy(b, a, pace)])]);
     return undefined;
   } catch (error) {
     near.abort(error);

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { Gestures } from "../../../src/host/affordances/gestures.ts";
 import { serveForwards } from "../../../src/host/ports/attached.ts";
 import { callbackPort, localPort } from "../../../src/host/ports/links.ts";
+import { yieldToKeys } from "../../../src/host/ports/pace.ts";
 import { readPair } from "../../../src/host/ports/pairs.ts";
 import { relay } from "../../../src/host/ports/relay.ts";
 import {
@@ -23,7 +24,7 @@ function attached(hostPorts = []) {
   const clock = new ManualClock();
   const gestures = new Gestures({ palette: null, prefix: null }, clock, () => 80);
   const beforeOpen = [];
-  serveForwards({ session: { link: client }, gestures, beforeOpen, clock }, () => hostPorts);
+  serveForwards({ session: { link: client, filter() {} }, gestures, beforeOpen, clock }, () => hostPorts);
   server.accept(ToContainer, async ({ port }, stream) => {
     await stream.write(Buffer.from(`HTTP/1.0 200 OK\r\n\r\ninside ${port}`));
     stream.end();
@@ -106,4 +107,18 @@ test("the relay refuses a capsule that asks for more than it was given", async (
   await expect(get(server.open(ToSshAgent, {}))).rejects.toMatchObject({ code: "not-granted" });
   client.destroy();
   await relaying;
+});
+
+test("a transfer is held back only while the operator types, and a small request never", async () => {
+  const clock = new ManualClock();
+  const filters = [];
+  const pace = yieldToKeys({ filter: (filter) => filters.push(filter) }, clock);
+  expect(pace(5_000_000)).toBeUndefined();
+  expect(filters[0]({ kind: "key" })).toBe(true);
+  expect(pace(2000)).toBeUndefined();
+  const held = pace(500_000);
+  expect(Bun.peek.status(held)).toBe("pending");
+  clock.advance(1000);
+  await held;
+  expect(pace(5_000_000)).toBeUndefined();
 });
