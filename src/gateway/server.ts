@@ -3,6 +3,7 @@ import { chmodSync, rmSync } from "node:fs";
 import { type AddressInfo, createServer, type ListenOptions, type Server, type Socket } from "node:net";
 import type { Clock } from "../shared/clock.ts";
 import { type Decision, EVENTS_SOCKET, HTTP_SOCKET } from "../shared/gateway/config.ts";
+import { serveRelays } from "../shared/gateway/relays.ts";
 import { type Listenable, Signal } from "../shared/signal.ts";
 import { serveConnection } from "./connection.ts";
 import { Journal } from "./journal.ts";
@@ -60,7 +61,7 @@ export async function startGateway({ config, logins, sockets, address, clock }: 
         if (--followers === 0) stay = clock.after(ABANDONED_MS, () => abandoned.emit());
       });
   };
-  services.current();
+  serveRelays(services.current().upstream, config);
   const port = await listen(address, (socket) => void serveConnection(socket, "port", services));
   const servers = [
     port,

@@ -7,6 +7,7 @@ import {
   type GuardedSecret,
   SETTINGS_FILE,
   SETTINGS_FORMAT,
+  type Upstream,
 } from "../shared/gateway/config.ts";
 import { Dialer } from "./dial.ts";
 import { type Policy, policyOf } from "./policy.ts";
@@ -14,6 +15,7 @@ import { type Policy, policyOf } from "./policy.ts";
 export interface Current {
   policy: Policy;
   secrets: GuardedSecret[];
+  upstream: Upstream;
   dialer: Dialer;
 }
 
@@ -28,7 +30,8 @@ export function liveSettings(folder: string): () => Current {
     const settings = readStored(settingsPath, SETTINGS_FORMAT);
     if (!settings) throw new JackinError("no-settings", `${settingsPath} is missing`);
     const policy = policyOf(settings, readStored(grantsPath, GRANTS_FORMAT) ?? { allow: [], deny: [] });
-    cached = { stamp, current: { policy, secrets: settings.secrets, dialer: new Dialer(settings.upstream) } };
+    const { secrets, upstream } = settings;
+    cached = { stamp, current: { policy, secrets, upstream, dialer: new Dialer(upstream) } };
     return cached.current;
   };
 }

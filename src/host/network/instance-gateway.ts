@@ -9,7 +9,8 @@ import type { Mount } from "../engine/spec.ts";
 import type { Manifest } from "../instances/manifest.ts";
 import type { Host } from "../operations/host.ts";
 import { networkName } from "../operations/launch/launch.ts";
-import { readUpstream } from "../proxies/upstream.ts";
+import { needsGateway, seenFromGateway, startProxyRelays } from "../proxies/gateway.ts";
+import { readProxies, readUpstream } from "../proxies/upstream.ts";
 import { Guard } from "./guard.ts";
 import { GatewayStore, type GatewaySummary, gatewayAddress, gatewayName } from "./store.ts";
 
@@ -55,13 +56,13 @@ export class InstanceGateway {
   async start(network: Network, stage: Stage): Promise<Additions> {
     const { container } = this.instance;
     this.#record({ ...this.#before, network, guarded: [], exposed: [] }, stage);
-    if (this.guard.guarded.length === 0 && network === "open") {
+    if (this.guard.guarded.length === 0 && network === "open" && !needsGateway(readProxies(process.env, this.env))) {
       if (!existsSync(this.#store.folder)) return {};
       await this.host.engine.removeContainer(gatewayName(container));
       rmSync(this.#store.folder, { recursive: true });
       return {};
     }
-    const settings = this.#settings(network);
+    const settings = await this.#settings(network);
     this.#store.saveSettings(settings);
     return { mounts: [await this.#run(settings, stage)], env: variables(container, settings) };
   }
@@ -75,7 +76,7 @@ export class InstanceGateway {
     const kept = (old?.secrets ?? []).filter(
       (secret) => !fresh.some(({ placeholder }) => placeholder === secret.placeholder),
     );
-    const settings = { ...(old ?? this.#settings(this.#before.network)), secrets: [...kept, ...fresh] };
+    const settings = { ...(old ?? (await this.#settings(this.#before.network))), secrets: [...kept, ...fresh] };
     this.#store.saveSettings(settings);
     const running =
       (await this.host.engine.inspectContainer(gatewayName(this.instance.container)))?.state === "running";
@@ -96,20 +97,21 @@ export class InstanceGateway {
     if (!Bun.deepEquals(summary, this.#before)) this.#store.saveSummary(summary);
   }
 
-  #settings(network: Network): GatewaySettings {
+  async #settings(network: Network): Promise<GatewaySettings> {
     const { agent } = this.instance;
     return {
       network,
       allow: [...this.grants.allowed_hosts, ...(agent && isAgentName(agent) ? AGENTS[agent].hosts : [])],
       hostAddresses: Object.values(networkInterfaces()).flatMap((list) => list?.map(({ address }) => address) ?? []),
       secrets: this.guard.guarded,
-      upstream: readUpstream({ ...process.env, ...this.env }),
+      upstream: seenFromGateway(readUpstream(process.env, this.env), (await this.host.engine.info()).virtual),
     };
   }
 
   async #run(settings: GatewaySettings, stage: Stage): Promise<Mount> {
     const { id, container } = this.instance;
     stage.update("starting the gateway");
+    startProxyRelays(id, settings.upstream);
     const request = {
       ...this.host,
       instanceId: id,

@@ -1,5 +1,4 @@
 import { GATEWAY, type Upstream } from "../../shared/gateway/config.ts";
-import type { Relay } from "../../shared/gateway/relays.ts";
 import { loopbackPorts, moveLoopback, type Proxies, proxyUrls, VIRTUAL_HOST } from "./upstream.ts";
 
 /** A proxy on the loopback would take these for the host. */
@@ -11,7 +10,7 @@ export function needsGateway(proxies: Proxies): boolean {
 }
 
 /** The upstream as the gateway's container reaches it. `virtual` is the engine's. */
-export function seenFromGateway(upstream: Upstream, virtual: boolean): Upstream & { relays?: Relay[] } {
+export function seenFromGateway(upstream: Upstream, virtual: boolean): Upstream {
   const hostPorts = loopbackPorts(upstream);
   if (hostPorts.length === 0) return upstream;
   const guarded = { ...upstream, noProxy: [...upstream.noProxy, ...NEVER_PROXIED] };
@@ -22,7 +21,7 @@ export function seenFromGateway(upstream: Upstream, virtual: boolean): Upstream 
 }
 
 /** Starts a background process for each proxy that the gateway reaches through a socket. */
-export function startProxyRelays(instanceId: string, relays: readonly Relay[]): void {
+export function startProxyRelays(instanceId: string, { relays = [] }: Upstream): void {
   for (const { hostPort } of relays) {
     Bun.spawn([process.execPath, "proxy-relay", instanceId, String(hostPort)], {
       cwd: "/",

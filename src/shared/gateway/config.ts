@@ -42,6 +42,8 @@ export const Upstream = v.object({
   noProxy: v.array(v.string()),
   /** PEM, trusted beside the usual roots. */
   authorities: v.optional(v.string()),
+  /** For a proxy on the host's loopback: the gateway's own port that stands for it. */
+  relays: v.optional(v.array(v.object({ port: v.number(), hostPort: v.number() }))),
 });
 export type Upstream = v.InferOutput<typeof Upstream>;
 
