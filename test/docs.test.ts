@@ -1,12 +1,12 @@
 import { expect, test } from "bun:test";
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { commandReference, listCommands, PAGE } from "../../scripts/command-reference.ts";
-import { ROOT } from "../../scripts/lib/root.ts";
-import { capsule } from "../../src/capsule/commands/index.ts";
-import { jackin } from "../../src/host/commands/index.ts";
-import { parse } from "../../src/shared/cli/parse.ts";
-import { locate } from "../../src/shared/cli/run.ts";
+import { commandReference, listCommands, PAGE } from "../scripts/command-reference.ts";
+import { ROOT } from "../scripts/lib/root.ts";
+import { capsule } from "../src/capsule/commands/index.ts";
+import { jackin } from "../src/host/commands/index.ts";
+import { parse } from "../src/shared/cli/parse.ts";
+import { locate } from "../src/shared/cli/run.ts";
 
 const PAGES = ["README.md", ...new Bun.Glob("docs/*.md").scanSync(ROOT)].map((page) => `${ROOT}/${page}`);
 
@@ -59,4 +59,13 @@ test("every link between pages leads to a file", () => {
     [...readFileSync(page, "utf8").matchAll(/\]\((?!\w+:|#)([^)#]+)/g)].map(([, link]) => resolve(dirname(page), link)),
   );
   expect(links.filter((path) => !existsSync(path))).toEqual([]);
+});
+
+test("each of the twenty invariants has a test of its name in every file that the docs list", () => {
+  const rows = [...readFileSync(`${ROOT}/docs/invariants.md`, "utf8").matchAll(/^\| (INV-D\d+) .*\|(.+)\|$/gm)];
+  expect(rows.map(([, id]) => id)).toEqual(Array.from({ length: 20 }, (_, index) => `INV-D${index + 1}`));
+  for (const [, id, files] of rows) {
+    for (const file of files.match(/[\w/.-]+\.ts/g))
+      expect(readFileSync(`${ROOT}/test/${file}`, "utf8")).toContain(`test("${id}:`);
+  }
 });
