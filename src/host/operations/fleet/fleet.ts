@@ -15,6 +15,8 @@ import { readPublished } from "./published.ts";
 import { followSessions, type SessionEnd } from "./sessions.ts";
 
 const RETRY_MS = 1000;
+/** Waking every daemon at once would take the processor from whoever is drawing the first listing. */
+const FIRST_FRAME_MS = 50;
 
 /** One open instance. It is replaced, never changed, so an old one can be compared with its successor. */
 export interface Member extends Observed {
@@ -158,8 +160,7 @@ export class Fleet {
       const member = this.#members.get(id);
       if (member && !signal.aborted) this.#set(id, { ...member, ...change }, ended);
     };
-    // The first frame comes before any connection.
-    await new Promise((resolve) => setImmediate(resolve));
+    await this.#rest(signal, FIRST_FRAME_MS);
     for (let member = this.#members.get(id); member && !signal.aborted; member = this.#members.get(id)) {
       const { instance } = member;
       const link = await connectWhenReady(endpointOf(this.host, instance), "observer", signal).catch(() => undefined);
@@ -180,14 +181,14 @@ export class Fleet {
     }
   }
 
-  #rest(signal: AbortSignal): Promise<void> {
+  #rest(signal: AbortSignal, ms = RETRY_MS): Promise<void> {
     return new Promise((resolve) => {
       const wake = (): void => {
         cancel();
         signal.removeEventListener("abort", wake);
         resolve();
       };
-      const cancel = (this.options.clock ?? systemClock).after(signal.aborted ? 0 : RETRY_MS, wake);
+      const cancel = (this.options.clock ?? systemClock).after(signal.aborted ? 0 : ms, wake);
       signal.addEventListener("abort", wake);
     });
   }

@@ -48,7 +48,7 @@ export async function endRun(host: Host, { id }: Manifest): Promise<string[]> {
   using _lock = await host.store.lock(id);
   const instance = host.store.get(id);
   if (instance?.phase !== "started") return [];
-  // First, so that if this process is killed now, the next command finishes the job.
+  // First, so that the stopped container cannot pass for one that crashed.
   const ending = host.store.save({ ...instance, phase: "finalizing" });
   if (await host.engine.inspectContainer(instance.container)) {
     await host.engine.stopContainer(instance.container, GRACE_SECONDS);

@@ -1,7 +1,7 @@
 import type { Progress } from "../../cockpit/progress.ts";
 import { loadConfig } from "../../config/load.ts";
 import type { Manifest } from "../../instances/manifest.ts";
-import { endingIn, type Observed } from "../../instances/state.ts";
+import type { Observed } from "../../instances/state.ts";
 import { hardlinePath } from "../hardline/path.ts";
 import type { Host } from "../host.ts";
 import { isRecoverable } from "../launch/recovery.ts";
@@ -17,9 +17,10 @@ export interface Resumed {
 
 /** Whether something other than the operator ended it: a reboot, an engine restart, a crash. */
 export function wasInterrupted(observed: Observed): boolean {
-  return (
-    isRecoverable(observed) && observed.instance.phase === "started" && endingIn(observed.state)?.kind !== "ejected"
-  );
+  const { instance, state } = observed;
+  // Ejecting one that had crashed keeps the crash as its ending, so any ending without a container counts as ejected.
+  const ejected = state.kind === "missing" && instance.ending !== null;
+  return isRecoverable(observed) && instance.phase === "started" && !ejected;
 }
 
 /** Starts a dead instance in the background. Its daemon brings back the tabs and their conversations. */

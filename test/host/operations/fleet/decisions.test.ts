@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { eventsOf } from "../../../../src/host/operations/fleet/events.ts";
 import { noticeCommand, noticeOf } from "../../../../src/host/operations/fleet/notifier.ts";
 import { chooseSession } from "../../../../src/host/operations/fleet/reach.ts";
+import { wasInterrupted } from "../../../../src/host/operations/fleet/resume.ts";
 import { reached } from "../../../../src/host/operations/fleet/wait.ts";
 import { Sandbox } from "../../../support/sandbox.ts";
 
@@ -25,6 +26,18 @@ test.each([
   ["unknown", "finished", "done,idle", undefined],
 ])("%s after %s, awaited as %s, is %s", (state, outcome, until, result) => {
   expect(reached({ state, outcome }, until.split(","))).toBe(result);
+});
+
+const crash = { kind: "crash", code: 255 };
+
+test.each([
+  ["stopped by a crash", { kind: "stopped", ending: crash }, null, true],
+  ["whose container was lost", { kind: "missing", ending: null }, null, true],
+  ["ejected after a crash", { kind: "missing", ending: crash }, crash, false],
+  ["ended cleanly", { kind: "stopped", ending: { kind: "clean" } }, null, false],
+  ["running", { kind: "running" }, null, false],
+])("resume --all and an instance %s", (_name, state, ending, resumed) => {
+  expect(wasInterrupted({ instance: { ...instance, ending }, state })).toBe(resumed);
 });
 
 test("a script means the oldest agent, never a shell beside it", () => {
