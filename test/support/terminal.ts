@@ -14,6 +14,9 @@ export interface TerminalOptions {
   kitty?: boolean;
 }
 
+/** Linux's ISIG, ICANON and ECHO. */
+const COOKED = 0b1011;
+
 export const KEY = {
   enter: "\r",
   escape: "\x1b",
@@ -173,6 +176,17 @@ export class TestTerminal {
       "kitty keyboard": (output.match(/\x1b\[>\d+u/g)?.length ?? 0) > (output.match(/\x1b\[<\d*u/g)?.length ?? 0),
     };
     return Object.entries(checks).flatMap(([name, on]) => (on ? [name] : []));
+  }
+
+  /** Whether the PTY echoes and edits lines, as it did before the program made it raw. */
+  isCooked(): boolean {
+    return (this.#pty.localFlags & COOKED) === COOKED;
+  }
+
+  /** For a long run, which would otherwise hold every byte. */
+  forgetOutput(): void {
+    this.#output.length = 0;
+    this.#arrivals.length = 0;
   }
 
   png(path: string): Promise<void> {

@@ -1,19 +1,12 @@
+import { randomBelow } from "../../lib/random.ts";
+
 const WORDS =
   "build error module return const async await import export function value stream buffer 404 0x1f src/app.ts".split(
     " ",
   );
 const WIDE = ["日本語の", "終端", "多重化", "한국어", "测试文本", "🚀", "✅", "👍🏽", "🇯🇵", "👩‍💻", "café", "ok"];
 
-/** A fixed sequence, so that every multiplexer gets the same bytes in every run. */
-function seeded(): (below: number) => number {
-  let state = 1;
-  return (below) => {
-    state = (state * 48271) % 2147483647;
-    return state % below;
-  };
-}
-
-type Random = ReturnType<typeof seeded>;
+type Random = ReturnType<typeof randomBelow>;
 
 function words(random: Random, from: readonly string[], count: number): string[] {
   return Array.from({ length: count }, () => from[random(from.length)] ?? "");
@@ -38,7 +31,7 @@ export const WORKLOADS = {
 
 /** About `megabytes` of a workload. A megabyte is generated and repeated, which is far more than any screen holds. */
 export function generate(name: keyof typeof WORKLOADS, megabytes: number): Buffer {
-  const random = seeded();
+  const random = randomBelow(1);
   const pieces: Buffer[] = [];
   for (let size = 0; size < 1e6; size += pieces.at(-1)?.length ?? 0) pieces.push(Buffer.from(WORKLOADS[name](random)));
   return Buffer.concat(Array(megabytes).fill(Buffer.concat(pieces)));
