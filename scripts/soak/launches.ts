@@ -1,12 +1,11 @@
 import assert from "node:assert/strict";
-import { MADE_UP_KEY } from "../../test/support/agents.ts";
 import { resourcesOf } from "../../test/support/engine.ts";
-import { inside, json, launchSandbox, loadDetached } from "../../test/support/instances.ts";
+import { inside, json, loadDetached } from "../../test/support/instances.ts";
 import type { Sandbox } from "../../test/support/sandbox.ts";
 import { until } from "../../test/support/wait.ts";
-import { NEW_REPOSITORY } from "../../test/support/work-rig.ts";
 import { assertNothingLeft } from "./leaks.ts";
 import { rounds, type Trial } from "./trial.ts";
+import { projectSandbox } from "./witness.ts";
 
 const LOAD = ["jackin", "--debug", "load", "--shell", "--detach", "--fresh"];
 const KINDS = ["SIGKILL", "SIGKILL --isolate", "SIGINT --isolate", "SIGTERM"] as const;
@@ -44,8 +43,7 @@ function survivors(sandbox: Sandbox): Promise<Listed[]> {
 
 /** Launches with a key, and so with a gateway, end at a random step beside an instance that holds unsaved work. */
 export default async function launches(trial: Trial): Promise<string> {
-  await using sandbox = await launchSandbox({ env: { ANTHROPIC_API_KEY: MADE_UP_KEY } });
-  await sandbox.sh(NEW_REPOSITORY);
+  await using sandbox = await projectSandbox();
   const repository = await sandbox.sh(REPOSITORY_STATE);
   const bystander = await loadDetached(sandbox, ["--shell", "--isolate"]);
   await inside(sandbox, bystander, "echo unsaved > work");

@@ -1,10 +1,8 @@
 import assert from "node:assert/strict";
-import { MADE_UP_KEY } from "../../test/support/agents.ts";
 import type { PrivateEngine } from "../../test/support/engine.ts";
 import { type Instance, inside, launchSandbox, loadDetached, shellAnswers } from "../../test/support/instances.ts";
 import type { Sandbox } from "../../test/support/sandbox.ts";
 import type { TestTerminal } from "../../test/support/terminal.ts";
-import { NEW_REPOSITORY } from "../../test/support/work-rig.ts";
 import { assertNothingLeft } from "./leaks.ts";
 
 const ISOLATED = ["--shell", "--isolate"];
@@ -13,8 +11,8 @@ const FILES = "work /jackin/history/talk";
 
 /** A repository, and a key so that instances get a gateway. */
 export async function projectSandbox(engine?: PrivateEngine): Promise<Sandbox> {
-  const sandbox = await launchSandbox({ env: { ANTHROPIC_API_KEY: MADE_UP_KEY } }, engine);
-  await sandbox.sh(NEW_REPOSITORY);
+  const sandbox = await launchSandbox({ env: { ANTHROPIC_API_KEY: "sk-made-up-for-the-soak-0123456789" } }, engine);
+  await sandbox.sh("git init -q; echo b > b; git add b; git commit -qm First");
   return sandbox;
 }
 
