@@ -133,9 +133,9 @@ export class Fleet {
     if (before?.state.kind === state.kind && before.instance.updatedAt === instance.updatedAt) return;
     // A daemon can outlive its engine, and then its link is still the truth.
     const link = isLive(state) || state.kind === "unavailable" ? before?.link : undefined;
-    const written = (): readonly SessionStatus[] | undefined =>
-      before && isLive(before.state) ? before.sessions : readPublished(this.host, id)?.sessions;
-    const sessions = link ? before?.sessions : isLive(state) ? written() : undefined;
+    // The file of a container that has just started again is still its last daemon's.
+    const known = (): Member["sessions"] | undefined => (before ?? readPublished(this.host, id))?.sessions;
+    const sessions = link || isLive(state) ? known() : undefined;
     this.#set(id, { instance, state, link, sessions: sessions ?? [] });
   }
 

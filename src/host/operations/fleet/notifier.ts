@@ -17,7 +17,7 @@ export interface Notice {
 
 /** What the operator should hear of a change: an agent that has just become blocked or done. */
 export function noticeOf({ member, before }: FleetChange): Notice | undefined {
-  if (!member || !before?.link) return undefined;
+  if (!member?.link || !before) return undefined;
   const session = member.sessions.find(
     ({ id, state }) =>
       (state === "blocked" || state === "done") && before.sessions.find((old) => old.id === id)?.state !== state,

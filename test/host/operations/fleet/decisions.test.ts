@@ -67,6 +67,7 @@ test("only a new need is a notice", () => {
     title: "shop (k7p9m2xq)",
     body: "Claude: Needs you: Allow?",
   });
+  expect(noticeOf(change(member([session("working")], { link: undefined }), blocked))).toBeDefined();
   expect(noticeOf(change(blocked, blocked))).toBeUndefined();
   expect(noticeOf(change(undefined, blocked))).toBeUndefined();
 });
