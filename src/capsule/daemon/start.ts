@@ -101,7 +101,8 @@ export function startSubsystems({ config, places, clock, onEnding }: StartOption
     if (!firstTabDue) return;
     firstTabDue = false;
     try {
-      if (!saved || !restoreLayout(saved, { sessions, ui, keeper })) openTab({ program: config.firstTab }, true);
+      if (!saved || !restoreLayout(saved, { sessions, ui, status, keeper }))
+        openTab({ program: config.firstTab }, true);
     } catch (error) {
       if (sessions.list().length > 0) ui.reportSpawnFailure(error);
       else lifecycle.failedToStart(toJackinError(error));

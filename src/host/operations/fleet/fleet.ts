@@ -36,7 +36,7 @@ export interface FleetChange {
   readonly ended?: SessionEnd | undefined;
 }
 
-export interface FleetOptions {
+interface FleetOptions {
   /** Ends the watch and closes its links. */
   signal: AbortSignal;
   include?(instance: Manifest): boolean;

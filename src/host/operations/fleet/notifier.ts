@@ -43,7 +43,7 @@ export function noticeCommand(desktop: Desktop, { title, body }: Notice): string
   return [tool, "--app-name=jackin", "--", title, plain];
 }
 
-export interface NotifierOptions {
+interface NotifierOptions {
   /** Gets each notice where the desktop has no tool for them, as over SSH. */
   fallback?(notice: Notice): void;
   desktop?: Desktop;

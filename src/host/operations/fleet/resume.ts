@@ -9,7 +9,7 @@ import { revive, savedProject } from "../launch/revive.ts";
 import { observe } from "../observe.ts";
 import { nothingMatches } from "../select.ts";
 
-export interface Resumed {
+interface Resumed {
   instance: Manifest;
   /** False if it was running already. */
   started: boolean;

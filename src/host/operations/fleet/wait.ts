@@ -15,7 +15,7 @@ const GONE = ["instance-stopped", "instance-ended", "instance-missing", "connect
 /** A busy agent may take up its prompt after it was given up on, and an operator who interrupts one often goes on. */
 const INTERRUPTED_MS = 30_000;
 
-export interface Goal {
+interface Goal {
   session: number | undefined;
   until: readonly Awaitable[];
   match: RegExp | undefined;
