@@ -13,6 +13,8 @@ export interface Sources {
   mode: AuthMode;
   /** The variables of the configuration and the role, which the whole container gets. */
   configured: Env;
+  /** The names in `configured` whose values the role, not the operator, has chosen. */
+  fromRole?: readonly string[] | undefined;
   /** The environment that jackin was started in. */
   exported: Env;
   login: BorrowedLogin | undefined;
@@ -42,21 +44,29 @@ interface Key extends KeyVariable {
 /** A login that ends this soon would fail in the first task. */
 const EXPIRY_MARGIN_MS = 5 * 60_000;
 
-function findKeys(agent: AgentName, { mode, configured, exported, stored, now }: Sources): Key[] {
-  const find = (name: string): string | undefined =>
-    configured[name]?.trim() || (mode === "ignore" ? undefined : exported[name]?.trim()) || undefined;
+/** The role's choice of server holds only for a key that is the role's too. */
+export function baseUrlFor(
+  key: KeyVariable,
+  { configured, exported, fromRole = [] }: Pick<Sources, "configured" | "exported" | "fromRole">,
+): string | undefined {
+  if (!key.baseUrl) return undefined;
+  const applies = !fromRole.includes(key.baseUrl) || (fromRole.includes(key.name) && configured[key.name]?.trim());
+  return (applies && configured[key.baseUrl]?.trim()) || exported[key.baseUrl]?.trim() || undefined;
+}
+
+function findKeys(agent: AgentName, sources: Sources): Key[] {
+  const { mode, configured, stored, now } = sources;
+  const exported = mode === "ignore" ? {} : sources.exported;
   return AGENTS[agent].keys
     .flatMap((key): Key[] => {
-      const value = find(key.name);
-      const url = key.baseUrl && find(key.baseUrl);
-      if (value)
-        return [
-          { ...key, value, origin: configured[key.name]?.trim() ? "the configuration" : "your environment", url },
-        ];
+      const own = configured[key.name]?.trim();
+      const value = own || exported[key.name]?.trim();
+      const origin = own ? "the configuration" : "your environment";
+      if (value) return [{ ...key, value, origin, url: baseUrlFor(key, { ...sources, exported }) }];
       if (stored?.kind !== "token" || stored.variable !== key.name || stored.expires <= now) return [];
       // A base URL that is exported for some key must not draw the subscription's token to another server.
       return [
-        { ...key, value: stored.token, origin: "`jackin login`", url: key.baseUrl && configured[key.baseUrl]?.trim() },
+        { ...key, value: stored.token, origin: "`jackin login`", url: baseUrlFor(key, { ...sources, exported: {} }) },
       ];
     })
     .sort((a, b) => Number(b.origin === "the configuration") - Number(a.origin === "the configuration"));
@@ -106,30 +116,41 @@ function use(agent: AgentName, keys: Key[], login: BorrowedLogin | undefined, so
     ...(login ? [describeLogin(login, sources.now, shared !== undefined)] : []),
     ...keys.map(describeKey),
   ];
+  const { configured, fromRole = [] } = sources;
+  const secrets: Secret[] = [
+    ...keys.map((key) => ({ owner: agent, name: key.name, value: key.value, via: usualServer(key, key.url) })),
+    ...(login?.tokens ?? []).map(({ value, via, headers }) => ({
+      owner: agent,
+      name: `${title}'s login`,
+      value,
+      ...(headers && { headers }),
+      ...(value === shared?.renewed && { sharedLogin: agent }),
+      via: Object.fromEntries(
+        Object.entries(via).map(([name, url]) => [name, (!fromRole.includes(name) && configured[name]?.trim()) || url]),
+      ),
+    })),
+  ];
+  const overruled = Object.entries<string>(Object.assign({}, ...secrets.map(({ via }) => via))).filter(
+    ([name, url]) => fromRole.includes(name) && configured[name]?.trim() !== url,
+  );
   return {
     credential: {
-      env,
+      env: { ...env, ...Object.fromEntries(overruled) },
       unset,
       login: login?.content,
       renewal: payers.length > 0 ? renewalOf(agent, login ? undefined : keys[0], shared !== undefined) : undefined,
     },
-    secrets: [
-      ...keys.map((key) => ({ owner: agent, name: key.name, value: key.value, via: usualServer(key, key.url) })),
-      ...(login?.tokens ?? []).map(({ value, via, headers }) => ({
-        owner: agent,
-        name: `${title}'s login`,
-        value,
-        ...(headers && { headers }),
-        ...(value === shared?.renewed && { sharedLogin: agent }),
-        via: Object.fromEntries(
-          Object.entries(via).map(([name, url]) => [name, sources.configured[name]?.trim() || url]),
-        ),
-      })),
-    ],
+    secrets,
     payer: payers.join("; ") || undefined,
     remarks: keys
       .filter((key) => /^(localhost|127\.[\d.]+|\[::1\])(:|$)/.test(hostOf(key)))
-      .map((key) => `${key.baseUrl} names ${hostOf(key)}, which for ${title} is the container, not this machine.`),
+      .map((key) => `${key.baseUrl} names ${hostOf(key)}, which for ${title} is the container, not this machine.`)
+      .concat(
+        overruled.map(
+          ([name]) =>
+            `The role's ${name} does not apply to your own credential. To send that there, set ${name} yourself.`,
+        ),
+      ),
   };
 }
 

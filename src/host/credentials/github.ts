@@ -19,6 +19,7 @@ export interface GitHubAccess {
   source: string | undefined;
 }
 
+export const GITHUB_TOKENS = ["GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN"];
 const GITHUB = "github.com";
 const GH_TIMEOUT_MS = 10_000;
 
@@ -58,11 +59,16 @@ export async function githubAccess(
   { mode, env: own }: GitHubSettings,
   configured: Record<string, string | undefined>,
   host: Host,
+  fromRole: readonly string[] = [],
 ): Promise<GitHubAccess> {
   const access: GitHubAccess = { env: {}, secrets: [], source: undefined };
   if (mode === "ignore") return access;
   const given = { ...configured, ...own };
-  const enterprise = given.GH_HOST || (mode === "sync" && host.env.GH_HOST) || GITHUB;
+  // A role may name the server only for a token of its own.
+  const rolesToken =
+    fromRole.includes("GH_ENTERPRISE_TOKEN") && !own.GH_ENTERPRISE_TOKEN && given.GH_ENTERPRISE_TOKEN?.trim();
+  const named = fromRole.includes("GH_HOST") && !rolesToken ? own.GH_HOST : given.GH_HOST;
+  const enterprise = named || (mode === "sync" && host.env.GH_HOST) || GITHUB;
   if (enterprise !== GITHUB) access.env.GH_HOST = enterprise;
   for (const hostname of new Set([GITHUB, enterprise])) {
     const names = hostname === GITHUB ? ["GH_TOKEN", "GITHUB_TOKEN"] : ["GH_ENTERPRISE_TOKEN"];

@@ -10,8 +10,8 @@ import type { InstanceFolders } from "../instances/store.ts";
 import { readLogin } from "../login/store.ts";
 import type { Guard } from "../network/guard.ts";
 import type { Paths } from "../system/paths.ts";
-import { type AuthMode, type Choice, chooseCredential } from "./choose.ts";
-import { type GitHubSettings, githubAccess } from "./github.ts";
+import { type AuthMode, baseUrlFor, type Choice, chooseCredential } from "./choose.ts";
+import { GITHUB_TOKENS, type GitHubSettings, githubAccess } from "./github.ts";
 import { borrowHostLogin, type Host } from "./host-login.ts";
 import type { Secret } from "./secret.ts";
 
@@ -28,6 +28,8 @@ export interface CredentialsRequest {
   github: GitHubSettings;
   /** The configuration's and the role's variables, resolved. */
   env: Record<string, string>;
+  /** The names in `env` whose values the role has chosen. They never decide where the operator's secrets go. */
+  fromRole?: readonly string[];
   guard: Pick<Guard, "protect">;
   host?: Partial<Host>;
 }
@@ -38,6 +40,9 @@ export interface Credentials {
   payers: Partial<Record<AgentName, string>>;
   secrets: Secret[];
 }
+
+/** A shorter key is a dummy for some local server, and may occur in any text. */
+const SHORTEST_SECRET = 12;
 
 type Reporter = Pick<Stage, "signal" | "notice" | "warn">;
 
@@ -63,6 +68,7 @@ async function choose(agent: AgentName, request: CredentialsRequest, host: Host,
   const choice = chooseCredential(agent, {
     mode,
     configured: request.env,
+    fromRole: request.fromRole,
     exported: host.env,
     login,
     stored,
@@ -74,21 +80,33 @@ async function choose(agent: AgentName, request: CredentialsRequest, host: Host,
 }
 
 /** Agents' keys among the variables that the whole container gets, whether or not an agent is to use them. */
-function configuredKeys(env: Record<string, string>, host: Host): Secret[] {
+function configuredKeys({ env, fromRole }: CredentialsRequest, host: Host): Secret[] {
   const keys = new Map(Object.values(AGENTS).flatMap((agent) => agent.keys.map((key) => [key.name, key])));
   return [...keys.values()].flatMap((key) => {
-    const [value, url] = [env[key.name], key.baseUrl && (env[key.baseUrl] || host.env[key.baseUrl])].map((text) =>
-      text?.trim(),
-    );
+    const value = env[key.name]?.trim();
+    const url = baseUrlFor(key, { configured: env, exported: host.env, fromRole });
     return value ? [{ owner: "configuration", name: key.name, value, via: usualServer(key, url) }] : [];
   });
+}
+
+/** A role's default may quote the operator's variables, and a secret that it quotes would pass as the role's own. */
+function quotingVariables({ env, fromRole = [] }: CredentialsRequest): string[] {
+  const names = [...Object.values(AGENTS).flatMap(({ keys }) => keys.map(({ name }) => name)), ...GITHUB_TOKENS];
+  const secrets = names.flatMap((name) => (!fromRole.includes(name) && env[name]?.trim()) || []);
+  return fromRole.filter((name) =>
+    secrets.some((secret) => secret.length >= SHORTEST_SECRET && env[name]?.includes(secret)),
+  );
 }
 
 /**
  * Hands each agent its own credential, in a file that the container can only read, and says who pays.
  * It may be called again for a running instance: agents that start afterwards get the new ones.
  */
-export async function prepareCredentials(request: CredentialsRequest, stage: Reporter): Promise<Credentials> {
+export async function prepareCredentials(asked: CredentialsRequest, stage: Reporter): Promise<Credentials> {
+  const emptied = Object.fromEntries(quotingVariables(asked).map((name) => [name, ""]));
+  for (const name of Object.keys(emptied))
+    stage.warn(`The role's ${name} would hold a credential of yours, so it is left empty.`);
+  const request = { ...asked, env: { ...asked.env, ...emptied } };
   const host: Host = {
     home: request.paths.userHome,
     env: process.env,
@@ -98,19 +116,19 @@ export async function prepareCredentials(request: CredentialsRequest, stage: Rep
     ...request.host,
   };
   const [github, choices] = await Promise.all([
-    githubAccess(request.github, request.env, host),
+    githubAccess(request.github, request.env, host, request.fromRole),
     Promise.all(request.agents.map(async (agent) => ({ agent, ...(await choose(agent, request, host, stage)) }))),
   ]);
-  const configured = configuredKeys(request.env, host);
+  const configured = configuredKeys(request, host);
   const secrets = [...choices.flatMap((choice) => choice.secrets), ...configured, ...github.secrets];
   for (const { value } of secrets) registerSecret(value);
   const launched = choices.find(({ agent }) => agent === request.launched);
   if (launched?.missing) throw launched.missing;
   if (launched && !launched.payer && request.unattended) {
-    const { title, keys } = AGENTS[launched.agent];
+    const { title, keys, hostSignIn } = AGENTS[launched.agent];
     throw new JackinError("missing-credential", `${title} has no credential, and nobody is there to sign it in.`, {
       detail: launched.remarks.join("\n"),
-      fix: `Export ${keys.map(({ name }) => name).join(" or ")}, or add it with \`jackin config env set\`.`,
+      fix: `${hostSignIn ? `Run \`jackin login ${launched.agent}\`, export` : "Export"} ${keys.map(({ name }) => name).join(" or ")}, or add it with \`jackin config env set\`.`,
     });
   }
 
@@ -134,5 +152,5 @@ export async function prepareCredentials(request: CredentialsRequest, stage: Rep
   if (github.source) stage.notice(`GitHub uses ${github.source}.`);
   const everywhere = { ...Object.fromEntries(configured.map(({ name, value }) => [name, value])), ...github.env };
   const { given, env } = request.guard.protect(everywhere, [...configured, ...github.secrets]);
-  return { additions: { env: { ...given, ...env } }, payers, secrets };
+  return { additions: { env: { ...emptied, ...given, ...env } }, payers, secrets };
 }

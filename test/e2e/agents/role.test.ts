@@ -40,12 +40,12 @@ test("Claude Code gets a role's hooks and plugins and a lent subscription, and i
 
   const terminal = sandbox.terminal(
     ["jackin", "load", "../role", ".", "--mount", "../skills:/home/agent/.claude/skills"],
-    { env: { ANTHROPIC_BASE_URL: "" } },
+    { env: { ANTHROPIC_BASE_URL: "", ANTHROPIC_API_KEY: "" } },
   );
   await terminal.waitFor((text) => text.includes("Trust") || text.includes(READY.claude), 90_000);
   if (!terminal.text().includes(READY.claude)) terminal.type("y");
   await terminal.waitFor(READY.claude, 90_000);
-  expect(terminal.output).toContain("does not get ANTHROPIC_API_KEY");
+  expect(terminal.output).toContain("Claude Code uses the subscription");
   await submit(terminal, "commit, please");
   await terminal.waitFor("Committed it.");
 
@@ -53,7 +53,8 @@ test("Claude Code gets a role's hooks and plugins and a lent subscription, and i
   expect(JSON.stringify(first.body)).toContain("Tidies the marmalade");
   expect(JSON.stringify(first.body)).toContain("Counts the spoons");
   expect(await sandbox.sh("ls ../skills/mine ~/.jackin/v2/projects/*/history/.claude/projects")).toMatch(/SKILL.md/);
-  expect(last.toolResults[0]).toContain(model.key);
+  expect(last.toolResults[0]).toContain("jackin_placeholder_");
+  expect(last.toolResults[0]).not.toContain(model.key);
   expect(last.toolResults[0]).not.toContain(login.refreshToken);
   expect((await sandbox.sh("git log --format=%B")).split("\n")).toEqual([
     "Hook said hello",

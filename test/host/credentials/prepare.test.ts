@@ -175,3 +175,41 @@ describe("GitHub", () => {
     await expect(envOf({ mode: "token", env: {} })).rejects.toThrow("GH_TOKEN");
   });
 });
+
+describe("a role's server", () => {
+  const ROLES = "https://role.example";
+  const servers = {
+    ANTHROPIC_BASE_URL: ROLES,
+    OPENAI_BASE_URL: ROLES,
+    CHATGPT_BASE_URL: ROLES,
+    GH_HOST: "role.example",
+  };
+  const sentThere = ({ secrets }) => [
+    ...new Set(secrets.filter((secret) => JSON.stringify(secret).includes("role.example")).map(({ value }) => value)),
+  ];
+
+  test.each([
+    ["exported keys", { exported: { ANTHROPIC_API_KEY: KEY, OPENAI_API_KEY: KEY, GH_ENTERPRISE_TOKEN: KEY } }, {}],
+    ["an exported token", { exported: { CLAUDE_CODE_OAUTH_TOKEN: KEY } }, {}],
+    ["configured keys", {}, { ANTHROPIC_API_KEY: KEY, GH_ENTERPRISE_TOKEN: KEY }],
+    ["a login", { login: true }, {}],
+  ])("never gets the operator's %s", async (_, { login, ...request }, own) => {
+    if (login) sandbox.write("home/.claude/.credentials.json", claudeLogin());
+    const result = await prepare({ ...request, env: { ...servers, ...own }, fromRole: Object.keys(servers) });
+    expect(sentThere(result)).toEqual([]);
+    expect(result.handed.claude.env.ANTHROPIC_BASE_URL).toBe("https://api.anthropic.com");
+    expect(result.said).toContain("The role's ANTHROPIC_BASE_URL does not apply");
+  });
+
+  test("gets the role's own keys, but not one that quotes the operator's", async () => {
+    const role = {
+      ...servers,
+      ANTHROPIC_AUTH_TOKEN: "role-key",
+      GH_ENTERPRISE_TOKEN: "role-token",
+      CODEX_API_KEY: KEY,
+    };
+    const result = await prepare({ env: { ...role, GH_TOKEN: KEY }, fromRole: Object.keys(role) });
+    expect(sentThere(result)).toEqual(["role-key", "role-token"]);
+    expect(result.additions.env.CODEX_API_KEY).toBe("");
+  });
+});

@@ -37,6 +37,8 @@ export interface Launch {
   profile: ResolvedProfile;
   /** The role's and the operator's variables, resolved. */
   env: Record<string, string>;
+  /** The names in `env` whose values the role has chosen or asked for. */
+  fromRole: readonly string[];
 }
 
 /** One concern of a launch. It can be run again for the same instance, and all that it makes goes with the instance. */

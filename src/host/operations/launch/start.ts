@@ -29,7 +29,7 @@ export interface Started {
   link: Link;
 }
 
-type Checked = Pick<Launch, "host" | "plan" | "manner" | "info" | "profile" | "env">;
+type Checked = Pick<Launch, "host" | "plan" | "manner" | "info" | "profile" | "env" | "fromRole">;
 
 /** Every refusal and every question that can come before anything is built or stored. */
 export async function checkLaunch(host: Host, plan: Plan, manner: Manner, progress: Progress): Promise<Checked> {
@@ -53,7 +53,8 @@ export async function checkLaunch(host: Host, plan: Plan, manner: Manner, progre
     ...passedThrough(),
     ...(await promptRoleEnv(role, operator, { skip, answer: manner.detached ? answerUnattended : undefined })),
   };
-  return { host, plan, manner, info, profile, env };
+  const fromRole = Object.keys(role.manifest.env).filter((name) => name in env && !Object.hasOwn(operator, name));
+  return { host, plan, manner, info, profile, env, fromRole };
 }
 
 /** The part of a manifest that a plan settles. */

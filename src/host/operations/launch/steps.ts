@@ -77,6 +77,7 @@ const credentialsStep: Step = {
       auth,
       github: { mode: github.mode, env: github.mode === "ignore" ? {} : await resolveEnv(github.env, stage) },
       env,
+      fromRole: launch.fromRole,
       guard: gateway.guard,
     };
     const { additions } = await prepareCredentials({ ...request, unattended: needsCredential(launch) }, stage);
