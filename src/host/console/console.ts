@@ -21,13 +21,13 @@ const FIRST_FRAME_MS = 300;
 const STOP_SIGNALS = { SIGHUP: 1, SIGINT: 2, SIGTERM: 15 } as const;
 
 /** Shows the console until the operator leaves it, and gives what for. */
-function show(deck: Deck, view: ConsoleView, listed: Promise<void>): Promise<Errand | undefined> {
+function show(deck: Deck, view: ConsoleView, listed: Promise<void>): Promise<Errand | "stopped" | undefined> {
   return withScreen(async (screen) => {
-    const left = Promise.withResolvers<Errand | undefined>();
+    const left = Promise.withResolvers<Errand | "stopped" | undefined>();
     const ageing = setInterval(() => screen.redraw(), AGE_REDRAW_MS);
     const cancels = [
       deck.leaving.on(left.resolve),
-      screen.stopping.on(() => left.resolve(undefined)),
+      screen.stopping.on(() => left.resolve("stopped")),
       deck.changed.on(() => screen.redraw()),
     ];
     try {
@@ -70,7 +70,9 @@ export async function runConsole(host: Host): Promise<number> {
     while (status === EXIT.ok) {
       const errand = await show(deck, view, listed);
       if (!errand) break;
-      await deck.attempt(errand);
+      // A closed terminal may end the input before its signal arrives.
+      if (errand === "stopped") status ||= 128 + STOP_SIGNALS.SIGHUP;
+      else await deck.attempt(errand);
     }
   } finally {
     stopDiverting();
