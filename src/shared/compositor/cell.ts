@@ -2,7 +2,10 @@
 // buffer lines, so that a pane's row reaches the screen as one memory copy.
 export const WORDS = 3;
 
-/** Content word. Code point 0 is an empty cell; width 0 is the right half of a wide character. */
+/**
+ * Content word. Code point 0 is an empty cell; width 0 is the right half of a wide character.
+ * With the CLUSTER bit, the text is kept elsewhere and the code point is none.
+ */
 export const CODE_POINT = 0x1fffff;
 export const CLUSTER = 0x200000;
 export const WIDTH_SHIFT = 22;

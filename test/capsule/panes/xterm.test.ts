@@ -3,6 +3,7 @@ import { UnicodeGraphemesAddon } from "@xterm/addon-unicode-graphemes";
 // The package's other build, whose prototypes the adapter has not touched.
 import { Terminal as Stock } from "@xterm/headless/lib-headless/xterm-headless.mjs";
 import * as fc from "fast-check";
+import { lineText } from "../../../src/capsule/panes/xterm/clusters.ts";
 import { coreOf, createTerminal } from "../../../src/capsule/panes/xterm/internals.ts";
 import { Model } from "../../../src/capsule/panes/xterm/model.ts";
 import * as C from "../../../src/shared/compositor/cell.ts";
@@ -17,15 +18,16 @@ function stock(cols: number, rows: number) {
 
 /** Every cell of history and screen, and the state that decides the next one. */
 function dump(terminal) {
+  const textOf = terminal instanceof Stock ? (line) => line.translateToString(true) : lineText;
   const { _activeBuffer: buffer, _curAttrData: pen } = coreOf(terminal)._inputHandler;
   const lines = Array.from({ length: buffer.lines.length }, (_, index) => {
     const line = buffer.lines.get(index);
     const cells = Array.from({ length: line.length }, (_, x) => {
       const [content, fg, bg] = line._data.subarray(x * C.WORDS);
-      const cluster = content & C.CLUSTER ? line._combined[x] : "";
-      return `${content.toString(16)}${cluster}/${fg}/${bg}/${bg & C.EXTENDED ? line._extendedAttrs[x]._ext : ""}`;
+      const kind = content & ~C.CODE_POINT;
+      return `${kind.toString(16)}${line.getString(x)}/${fg}/${bg}/${bg & C.EXTENDED ? line._extendedAttrs[x]._ext : ""}`;
     });
-    return `${line.isWrapped} ${cells.join(" ")}`;
+    return `${line.isWrapped} ${textOf(line)} ${cells.join(" ")}`;
   });
   return { lines, cursor: [buffer.x, buffer.y, buffer.ybase], pen: [pen.fg >>> 0, pen.bg >>> 0, pen.extended._ext] };
 }
@@ -84,6 +86,17 @@ test("the short cuts leave exactly what stock xterm does, wherever reads are spl
   );
 });
 
+test("clusters stay whole once there are more kinds than numbers", () => {
+  // In a process of its own, since numbers are never given back.
+  const script = `
+    import { Model } from "${import.meta.dir}/../../../src/capsule/panes/xterm/model.ts";
+    const model = new Model(10, 2, 0);
+    const kinds = Array.from({ length: 20000 }, (_, index) => String.fromCodePoint(0x4e00 + index, 0x301));
+    model.feeder.feed(Buffer.from("👍🏽" + kinds.join("") + "\\r\\n👍🏽👍🏽\\u0301👩‍💻"), Infinity);
+    console.log(model.text(model.row(model.screenLine + 1)));`;
+  expect(Bun.spawnSync([process.execPath, "-e", script]).stdout.toString()).toBe("👍🏽👍🏽\u0301👩‍💻\n");
+});
+
 test("malformed UTF-8 is dropped as stock xterm drops it", () => {
   const bytes = fc
     .uint8Array({ maxLength: 80, size: "max" })
@@ -107,7 +120,7 @@ test("xterm still has each internal that the adapter uses", () => {
       H.saveCursor H.restoreCursor H._utf8Decoder.decode H._utf8Decoder.clear H._dirtyRowTracker.markDirty
       H._dirtyRowTracker.markAllDirty H._dirtyRowTracker.clearRange P.parse P.reset P.registerCsiHandler
       P._oscParser.reset P._dcsParser.reset P._params.reset P._params.addParam P._csiHandlers.109.0 B.lines.get
-      B.lines.onTrim L.resize B.lines.push L.clone L.copyFrom L.translateToString L.addCodepointToCell L.replaceCells L.copyCellsFrom`,
+      B.lines.onTrim L.resize B.lines.push L.clone L.copyFrom L.getString L.addCodepointToCell L.replaceCells L.copyCellsFrom`,
     number: `_bufferService.cols _bufferService.rows _bufferService.buffers.normal.ybase H._curAttrData.fg
       H._curAttrData.bg H._curAttrData.extended._ext H._curAttrData.extended.urlId H._dirtyRowTracker.start
       H._dirtyRowTracker.end P.currentState P.precedingJoinState P._params.params.0 B.x B.y B.ybase B.ydisp B.savedY B.scrollTop

@@ -1,3 +1,4 @@
+import { lineText } from "./clusters.ts";
 import type { Core, Line, ScreenBuffer } from "./internals.ts";
 
 /** Sequences whose count xterm loops over, with no limit of its own. */
@@ -98,10 +99,7 @@ export class History {
   #screenText(): string {
     const { lines, ybase } = this.core._inputHandler._activeBuffer;
     const rows = Array.from({ length: this.core._bufferService.rows }, (_, row): Line => lines.get(ybase + row));
-    return rows
-      .map((line) => line.translateToString(true))
-      .join("\n")
-      .trimEnd();
+    return rows.map(lineText).join("\n").trimEnd();
   }
 
   #save(): void {

@@ -30,7 +30,7 @@ export interface Line {
   resize(cols: number, fill: Cell): boolean;
   clone(): Line;
   copyFrom(line: Line): void;
-  translateToString(trim: boolean): string;
+  getString(column: number): string;
   addCodepointToCell(column: number, code: number, width: number): void;
   replaceCells(start: number, end: number, cell: Cell, keepProtected?: boolean): void;
   copyCellsFrom(source: Line, from: number, to: number, count: number, backwards: boolean): void;

@@ -1,31 +1,15 @@
 import { BLANK, CLUSTER, CODE_POINT, EXTENDED, WIDTH_SHIFT, WORDS } from "../../../shared/compositor/cell.ts";
+import { cellText, joinInTable } from "./clusters.ts";
 import type { Core, Line } from "./internals.ts";
 
-/** In UTF-16 units: twice the longest emoji. Endless combining marks would otherwise grow one cell without bound. */
-const MAX_CLUSTER = 32;
 const BLOCK_BYTES = 64 * 1024;
-const MAX_REMEMBERED = 4096;
 
-const clusters = new Map<string | number, Map<number, string>>();
-let remembered = 0;
 let blank = new Uint32Array(0);
 let patched = false;
 
 function blankRow(words: number): Uint32Array {
   if (blank.length !== words) blank = new Uint32Array(words).map((_, at) => (at % WORDS === 0 ? BLANK : 0));
   return blank;
-}
-
-/** A cluster, or a code point, with one more code point. Output repeats few clusters, so cells share their strings. */
-function extend(base: string | number, code: number): string {
-  const known = clusters.get(base)?.get(code);
-  if (known !== undefined) return known;
-  const text = typeof base === "string" ? base : String.fromCodePoint(base);
-  if (text.length >= MAX_CLUSTER) return text;
-  if (++remembered % MAX_REMEMBERED === 0) clusters.clear();
-  const longer = text + String.fromCodePoint(code);
-  clusters.set(base, (clusters.get(base) ?? new Map()).set(code, longer));
-  return longer;
 }
 
 function erase(data: Uint32Array, start: number, end: number, background: number): void {
@@ -53,14 +37,13 @@ function patchLines(prototype: Line): void {
   };
 
   prototype.addCodepointToCell = function (column, code, width) {
-    const content = this._data[column * WORDS] as number;
-    const base = content & CLUSTER ? this._combined[column] : content & CODE_POINT;
-    if (!base || width === 0) {
-      addCodepointToCell.call(this, column, code, width);
-      return;
-    }
-    this._combined[column] = extend(base, code);
-    this._data[column * WORDS] = CLUSTER | (width << WIDTH_SHIFT);
+    const hasText = (this._data[column * WORDS] as number) & (CLUSTER | CODE_POINT);
+    if (hasText) joinInTable(this, column, code, width);
+    else addCodepointToCell.call(this, column, code, width);
+  };
+
+  prototype.getString = function (column) {
+    return cellText(this, column);
   };
 
   prototype.replaceCells = function (start, end, cell, keepProtected) {
@@ -84,7 +67,7 @@ function patchLines(prototype: Line): void {
       this._data[write] = content;
       this._data[write + 1] = source._data[read + 1] as number;
       this._data[write + 2] = background;
-      if (content & CLUSTER) this._combined[to + cell] = source._combined[from + cell];
+      if ((content & (CLUSTER | CODE_POINT)) === CLUSTER) this._combined[to + cell] = source._combined[from + cell];
       if (background & EXTENDED) this._extendedAttrs[to + cell] = source._extendedAttrs[from + cell];
     }
   };

@@ -1,7 +1,8 @@
 import type { Terminal } from "@xterm/headless";
-import { CLUSTER, CODE_POINT, COLOUR, EXTENDED, WIDTH_SHIFT, WORDS } from "../../../shared/compositor/cell.ts";
+import { BLANK, CLUSTER, COLOUR, EXTENDED, WIDTH_SHIFT, WORDS } from "../../../shared/compositor/cell.ts";
 import type { Grid } from "../../../shared/compositor/grid.ts";
 import { LinkTable } from "../links.ts";
+import { cellText, lineText } from "./clusters.ts";
 import { Feeder } from "./feeder.ts";
 import { History } from "./history.ts";
 import { type Core, coreOf, createTerminal, type Line } from "./internals.ts";
@@ -132,7 +133,7 @@ export class Model {
     const shown = Math.min(cols, line.length, this.cols);
     grid.copyRow(x, y, shown === line.length ? data : data.subarray(0, shown * WORDS), cols);
     for (let column = 0; column < shown; column++) {
-      if ((data[column * WORDS] as number) & CLUSTER) grid.setCluster(x + column, y, line._combined[column] ?? " ");
+      if ((data[column * WORDS] as number) & CLUSTER) grid.setCluster(x + column, y, cellText(line, column));
       if (!((data[column * WORDS + 2] as number) & EXTENDED)) continue;
       const { _ext: underline = 0, urlId = 0 } = line._extendedAttrs[column] ?? {};
       // xterm marks a reset underline colour with all ones.
@@ -143,17 +144,17 @@ export class Model {
 
   cells(row: Row): string[] {
     const line = row as Line;
-    return Array.from({ length: this.cols }, (_, column) => {
-      const content = line._data[column * WORDS];
-      if (content === undefined) return " ";
-      if (content >>> WIDTH_SHIFT === 0) return "";
-      return content & CLUSTER ? (line._combined[column] ?? " ") : String.fromCodePoint(content & CODE_POINT || 32);
-    });
+    const cells: string[] = new Array(this.cols).fill(" ");
+    for (let column = Math.min(cells.length, line.length) - 1; column >= 0; column--) {
+      const content = line._data[column * WORDS] as number;
+      if (content !== BLANK) cells[column] = content >>> WIDTH_SHIFT === 0 ? "" : cellText(line, column) || " ";
+    }
+    return cells;
   }
 
   /** Up to the last cell that was written. */
   text(row: Row): string {
-    return (row as Line).translateToString(true);
+    return lineText(row as Line);
   }
 
   link(row: Row, column: number): string | undefined {

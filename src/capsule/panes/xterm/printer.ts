@@ -1,4 +1,5 @@
 import * as C from "../../../shared/compositor/cell.ts";
+import { join } from "./clusters.ts";
 import type { Core } from "./internals.ts";
 
 const { BLANK, EXTENDED, WIDTH_SHIFT, WORDS } = C;
@@ -103,7 +104,7 @@ export function printText(core: Core, bytes: Uint8Array, from: number, end: numb
         leftOver = decoded;
         break;
       }
-      line.addCodepointToCell(x - ((data[word - WORDS] as number) >>> WIDTH_SHIFT ? 1 : 2), code, width);
+      join(line, x - ((data[word - WORDS] as number) >>> WIDTH_SHIFT ? 1 : 2), code, width);
       if (widens) put(data, x++ * WORDS, 0, fg, bg);
     } else if (x + width > cols) {
       leftOver = decoded;

@@ -1,0 +1,70 @@
+// xterm keeps each cluster's text in a table of its line, which is slow to write. Output repeats few clusters,
+// so the printer numbers them, and puts the number where a plain cell has its code point. Number 0 means the table.
+import { CLUSTER, CODE_POINT, WIDTH_SHIFT, WORDS } from "../../../shared/compositor/cell.ts";
+import type { Line } from "./internals.ts";
+
+/** In UTF-16 units: twice the longest emoji. Endless combining marks would otherwise grow one cell without bound. */
+const MAX_CLUSTER = 32;
+/** Three times what all emoji take. A number is never given back, so later clusters go to their line's table. */
+const MAX_NUMBERED = 16_384;
+
+const texts = [""];
+/** By what a cell held and the code point that joined it. */
+const numbers = new Map<number, number>();
+let units = Buffer.alloc(0);
+
+/** Nothing for an empty cell. */
+export function cellText(line: Line, column: number): string {
+  const content = line._data[column * WORDS] as number;
+  const code = content & CODE_POINT;
+  if (content & CLUSTER) return (code === 0 ? line._combined[column] : texts[code]) ?? " ";
+  return code === 0 ? "" : String.fromCodePoint(code);
+}
+
+function extended(line: Line, column: number, code: number): string {
+  const text = cellText(line, column);
+  return text.length < MAX_CLUSTER ? text + String.fromCodePoint(code) : text;
+}
+
+/** Adds a code point to a cell that has text, in its line's table. A width of 0 keeps the cell's own. */
+export function joinInTable(line: Line, column: number, code: number, width: number): void {
+  const cells = width || (line._data[column * WORDS] as number) >>> WIDTH_SHIFT;
+  line._combined[column] = extended(line, column, code);
+  line._data[column * WORDS] = CLUSTER | (cells << WIDTH_SHIFT);
+}
+
+/** Adds a code point to a cell, by number if it can. */
+export function join(line: Line, column: number, code: number, width: number): void {
+  const held = (line._data[column * WORDS] as number) & (CLUSTER | CODE_POINT);
+  const key = held * CLUSTER + code;
+  let number = numbers.get(key);
+  if (number === undefined && held & CODE_POINT && texts.length < MAX_NUMBERED) {
+    number = texts.push(extended(line, column, code)) - 1;
+    numbers.set(key, number);
+  }
+  if (number === undefined || width === 0) line.addCodepointToCell(column, code, width);
+  else line._data[column * WORDS] = CLUSTER | number | (width << WIDTH_SHIFT);
+}
+
+/** Up to the last cell that was written. */
+export function lineText(line: Line): string {
+  const data = line._data;
+  let last = line.length - 1;
+  while (last >= 0 && ((data[last * WORDS] as number) & (CLUSTER | CODE_POINT)) === 0) last--;
+  if (last < 0) return "";
+  const end = Math.min(line.length, last + ((data[last * WORDS] as number) >>> WIDTH_SHIFT));
+  const room = end * (MAX_CLUSTER + 1) * 2;
+  if (units.length < room) units = Buffer.allocUnsafe(room);
+  let length = 0;
+  for (let column = 0; column < end; ) {
+    const content = data[column * WORDS] as number;
+    const code = content & (CLUSTER | CODE_POINT) || 32;
+    if (code > 0xffff) length += units.write(cellText(line, column), length, "utf16le");
+    else {
+      units[length++] = code;
+      units[length++] = code >> 8;
+    }
+    column += content >>> WIDTH_SHIFT || 1;
+  }
+  return units.toString("utf16le", 0, length);
+}
