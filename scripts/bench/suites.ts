@@ -10,6 +10,7 @@ export const SUITES: Record<string, () => Promise<{ default: Suite }>> = {
   transfers: () => import("./transfers.ts"),
   status: () => import("./status.ts"),
   startup: () => import("./startup.ts"),
+  commands: () => import("./commands.ts"),
   usage: () => import("./usage.ts"),
   gateway: () => import("./gateway.ts"),
   isolate: () => import("./isolate.ts"),
