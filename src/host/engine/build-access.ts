@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readText } from "../../shared/files.ts";
 import { trustedBundleFile } from "../proxies/authorities.ts";
-import { AUTHORITIES_SECRET, assertPasswordStaysOut, withAuthorities } from "../proxies/build.ts";
+import { assertPasswordStaysOut, lendAuthorities } from "../proxies/build.ts";
 import { relayToProxy } from "../proxies/relay.ts";
 import {
   loopbackPorts,
@@ -13,7 +13,7 @@ import {
   VIRTUAL_HOST,
 } from "../proxies/upstream.ts";
 import type { BuildOptions } from "./engine.ts";
-import { type Tool, takesSecrets } from "./tool.ts";
+import { howToLend, type Tool } from "./tool.ts";
 
 /** How a build's steps get out of a company's network. */
 export interface BuildAccess {
@@ -86,17 +86,19 @@ export async function prepareAccess(
   await addProxies(access, dockerfile, site, cleanup);
   const bundle = trustedBundleFile(process.env);
   if (!bundle) return access;
-  if (!(await takesSecrets(site.tool))) {
+  const how = await howToLend(site.tool);
+  if (!how) {
     const fix =
       "Only BuildKit can lend a build your certificate authorities. Install Docker's buildx plugin, and unset DOCKER_BUILDKIT.";
     access.lacks.push({ failure: UNTRUSTED, fix });
     return access;
   }
+  const lent = lendAuthorities(dockerfile, bundle, how);
   access.dockerfile = join(scratch, "Dockerfile");
-  writeFileSync(access.dockerfile, withAuthorities(dockerfile));
+  writeFileSync(access.dockerfile, lent.dockerfile);
   const ignore = readText(`${path}.dockerignore`);
   if (ignore) writeFileSync(`${access.dockerfile}.dockerignore`, ignore);
-  access.flags.push(`--secret=id=${AUTHORITIES_SECRET},src=${bundle}`);
+  access.flags.push(lent.flag);
   access.env.DOCKER_BUILDKIT = "1";
   return access;
 }

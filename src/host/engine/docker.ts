@@ -17,6 +17,7 @@ import type {
   Reporter,
   Resource,
 } from "./engine.ts";
+import { assertCanSeal } from "./failures.ts";
 import { FrameSplitter } from "./frames.ts";
 import * as replies from "./replies.ts";
 import { BOUNDED_LOG, containerRequest } from "./requests.ts";
@@ -25,7 +26,7 @@ import { subnets } from "./subnets.ts";
 import { chooseTool } from "./tool.ts";
 
 const GONE = ["not-found"];
-const LIFE_EVENTS = ["create", "start", "die", "oom", "pause", "unpause", "destroy"];
+const LIFE_EVENTS = ["create", "start", "die", "oom", "pause", "unpause", "destroy", "remove"];
 
 const at = (kind: string, name: string, action = ""): string => `/${kind}/${encodeURIComponent(name)}${action}`;
 const imageAt = (reference: string): string => `/images/${reference.split("/").map(encodeURIComponent).join("/")}`;
@@ -161,6 +162,7 @@ export class DockerEngine implements Engine {
   }
 
   async createNetwork(name: string, options: { labels?: Labels; internal?: boolean } = {}): Promise<void> {
+    if (options.internal) assertCanSeal(await this.info());
     const taken = Object.values(networkInterfaces()).flatMap((list) => list?.flatMap((each) => each.cidr ?? []) ?? []);
     for (const Subnet of subnets(taken, process.env.JACKIN_SUBNET_POOL)) {
       const body = {
@@ -176,7 +178,7 @@ export class DockerEngine implements Engine {
         await this.api.send({ method: "POST", path: "/networks/create", body });
         return;
       } catch (error) {
-        if (/overlap|already used/i.test(messageOf(error))) continue;
+        if (/overlap|subnet .*already used/i.test(messageOf(error))) continue;
         if (codeOf(error) === "conflict") return;
         throw error;
       }

@@ -2,6 +2,7 @@ import { JackinError, messageOf } from "../../shared/errors.ts";
 import { cleanLine } from "../../shared/text.ts";
 import { redact } from "../../shared/trace.ts";
 import { type Endpoint, isDenied } from "./endpoint.ts";
+import type { EngineInfo } from "./engine.ts";
 
 function howToStart(): string {
   const onlyPodman = Bun.which("podman") && !Bun.which("dockerd");
@@ -32,6 +33,14 @@ export function unreachable(endpoint: Endpoint, cause: unknown): JackinError {
     fix: `${howToStart()}, or name another engine with DOCKER_HOST.`,
     detail: endpoint.kind === "tcp" ? messageOf(cause) : undefined,
     cause,
+  });
+}
+
+/** Podman's name server needs an address on every bridge. Only when it is rootless is that not the host's. */
+export function assertCanSeal({ podman, rootless }: Pick<EngineInfo, "podman" | "rootless">): void {
+  if (!podman || rootless) return;
+  throw new JackinError("engine-unsupported", "Podman run as root cannot keep a closed network from its machine.", {
+    fix: 'Use rootless Podman or Docker, or set network = "open" in [docker.grants].',
   });
 }
 

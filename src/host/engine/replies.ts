@@ -98,12 +98,15 @@ export const BridgeAddress = reply(
 );
 export const Volumes = reply({ Volumes: v.nullish(v.array(NetworkOrVolume), []) }, (list) => list.Volumes);
 
+/** Podman puts a registry before the names that we give. */
+const shortTag = (tag: string): string => tag.replace(/^(?:localhost|docker\.io\/library)\//, "");
+
 export const Images = v.array(
   reply(
     { Id: v.string(), RepoTags: Strings, Labels, Created: Seconds, Size: v.number() },
     (row): ImageSummary => ({
       id: row.Id,
-      tags: row.RepoTags.filter((tag) => tag !== "<none>:<none>"),
+      tags: row.RepoTags.filter((tag) => tag !== "<none>:<none>").map(shortTag),
       labels: row.Labels,
       createdAt: row.Created,
       bytes: row.Size,
@@ -122,7 +125,7 @@ export const Image = reply(
   },
   (row): ImageDetails => ({
     id: row.Id,
-    tags: row.RepoTags,
+    tags: row.RepoTags.map(shortTag),
     labels: row.Config.Labels,
     createdAt: row.Created,
     bytes: row.Size,
@@ -133,7 +136,7 @@ export const Image = reply(
 export const Event = reply(
   { Action: v.string(), Actor: v.object({ Attributes: Labels }) },
   ({ Action, Actor }): ContainerEvent => ({
-    action: Action,
+    action: Action === "remove" ? "destroy" : Action,
     name: Actor.Attributes.name ?? "",
     labels: Actor.Attributes,
   }),

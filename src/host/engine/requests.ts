@@ -16,13 +16,19 @@ function userOf({ uid, gid }: UserIds = { uid: 0, gid: 0 }): string {
   return `${uid}:${gid}`;
 }
 
-function mountFields(mounts: readonly Mount[] = []): object {
+function tmpfsOptions({ mode = 0o1777, owner }: Mount & { kind: "tmpfs" }, podman: boolean): string {
+  const options = "rw,exec,nosuid,nodev";
+  // Podman takes no owner, and would copy in what the image has there.
+  if (podman) return `${options},notmpcopyup,mode=${(owner?.uid ? 0o1777 : mode).toString(8)}`;
+  return `${options},mode=${mode.toString(8)}${owner ? `,uid=${owner.uid},gid=${owner.gid}` : ""}`;
+}
+
+function mountFields({ mounts = [] }: ContainerSpec, podman: boolean): object {
   const Mounts: object[] = [];
   const Tmpfs: Record<string, string> = {};
   for (const mount of mounts) {
     if (mount.kind === "tmpfs") {
-      const owner = mount.owner ? `,uid=${mount.owner.uid},gid=${mount.owner.gid}` : "";
-      Tmpfs[mount.target] = `rw,exec,nosuid,nodev,mode=${(mount.mode ?? 0o1777).toString(8)}${owner}`;
+      Tmpfs[mount.target] = tmpfsOptions(mount, podman);
     } else {
       // Unlike `Binds`, this form takes any character in a path, and fails on a source that the engine cannot see.
       const Source = mount.kind === "bind" ? mount.source : mount.name;
@@ -65,7 +71,11 @@ function limitFields({ memoryBytes, memoryReservationBytes, cpus, pids, openFile
 }
 
 /** `host` adds fields to its `HostConfig`. */
-export function containerRequest(spec: ContainerSpec, engine: Pick<EngineInfo, "selinux">, host: object): object {
+export function containerRequest(
+  spec: ContainerSpec,
+  engine: Pick<EngineInfo, "selinux" | "podman">,
+  host: object,
+): object {
   return {
     Image: spec.image,
     Hostname: spec.name.slice(0, 63),
@@ -82,7 +92,7 @@ export function containerRequest(spec: ContainerSpec, engine: Pick<EngineInfo, "
       Init: false,
       RestartPolicy: { Name: spec.restarts ? "on-failure" : "no" },
       ShmSize: SHARED_MEMORY_BYTES,
-      ...mountFields(spec.mounts),
+      ...mountFields(spec, engine.podman),
       ...securityFields(spec, engine.selinux),
       ...limitFields(spec.limits),
       ...host,

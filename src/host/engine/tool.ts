@@ -32,10 +32,11 @@ export function chooseTool(endpoint: Endpoint, { podman }: Pick<EngineInfo, "pod
   return { argv: ["docker"], env, buildFlags: [] };
 }
 
-/** The classic builder cannot mount a secret. Docker's CLI had BuildKit built in until it became a plugin. */
-export async function takesSecrets({ argv, env }: Tool): Promise<boolean> {
-  if (argv[0] === "podman") return true;
-  if (/^(?:0|false)$/.test({ ...process.env, ...env }.DOCKER_BUILDKIT ?? "")) return false;
+/** How its builds can be given a file that stays out of the image. Docker's classic builder has no way. */
+export async function howToLend({ argv, env }: Tool): Promise<"secret" | "volume" | undefined> {
+  // Podman sends a secret as a file in the context, where `COPY .` finds it.
+  if (argv[0] === "podman") return "volume";
+  if (/^(?:0|false)$/.test({ ...process.env, ...env }.DOCKER_BUILDKIT ?? "")) return undefined;
   const { stdout } = await run([...argv, "build", "--help"], { env: { ...env, DOCKER_BUILDKIT: "1" } });
-  return stdout.includes("--secret");
+  return stdout.includes("--secret") ? "secret" : undefined;
 }

@@ -2,8 +2,7 @@ import { JackinError } from "../../shared/errors.ts";
 import { authorityVariables } from "./authorities.ts";
 import { type Proxies, proxyUrls } from "./upstream.ts";
 
-/** The id of the build secret that holds the authorities. A secret is in no layer. */
-export const AUTHORITIES_SECRET = "jackin-authorities";
+const SECRET = "jackin-authorities";
 const MOUNTED_AT = "/run/jackin-authorities.pem";
 
 const HERE_DOCUMENT = /(?<=\s)\d*<<-?(["']?)([A-Za-z_]\w*)\1(?=\s|$)/g;
@@ -38,15 +37,23 @@ function instructions(dockerfile: string): Instruction[] {
   return found;
 }
 
-/** A Dockerfile whose every `RUN` trusts the secret. `ARG`, unlike `ENV`, ends with the build. */
-export function withAuthorities(dockerfile: string): string {
-  const variables = Object.entries(authorityVariables(MOUNTED_AT)).map(([name, path]) => `ARG ${name}=${path}`);
-  const mount = `--mount=type=secret,id=${AUTHORITIES_SECRET},target=${MOUNTED_AT},mode=0444`;
+/** The Dockerfile and flag with which every `RUN` trusts `bundle`. A mount is in no layer, and `ARG` ends with the build. */
+export function lendAuthorities(
+  dockerfile: string,
+  bundle: string,
+  how: "secret" | "volume",
+): { dockerfile: string; flag: string } {
+  const variables = Object.entries(authorityVariables(MOUNTED_AT)).map(([name, path]) => `${name}=${path}`);
+  const mount = `--mount=type=secret,id=${SECRET},target=${MOUNTED_AT},mode=0444`;
   const extend = ({ keyword, text }: Instruction): string[] => {
-    if (keyword === "FROM") return [text, ...variables];
-    return [keyword === "RUN" ? text.replace(/run/i, `$& ${mount} `) : text];
+    if (keyword === "FROM") return [text, `ARG ${variables.join(" ")}`];
+    return [keyword === "RUN" && how === "secret" ? text.replace(/run/i, `$& ${mount}`) : text];
   };
-  return instructions(dockerfile).flatMap(extend).join("\n");
+  return {
+    dockerfile: instructions(dockerfile).flatMap(extend).join("\n"),
+    // `z` gives the file, which is in our cache, an SELinux label that containers may read.
+    flag: how === "secret" ? `--secret=id=${SECRET},src=${bundle}` : `--volume=${bundle}:${MOUNTED_AT}:ro,z`,
+  };
 }
 
 /** Builders keep proxy variables out of an image's history only while its Dockerfile does not declare them. */
