@@ -7,7 +7,11 @@ import type { Sandbox } from "./sandbox.ts";
 type Sites = Record<string, (request: Request, url: URL) => Response | Promise<Response>>;
 
 /** A company proxy in the sealed engine's network. It answers for `sites` itself, under an authority of its own. */
-export async function interceptingProxy(sandbox: Sandbox, sites: Sites, { host = MOCK_ADDRESS, login = "", engine = undefined } = {}) {
+export async function interceptingProxy(
+  sandbox: Sandbox,
+  sites: Sites,
+  { host = MOCK_ADDRESS, login = "", engine = undefined } = {},
+) {
   const { tls, authority, authorityPath } = await issueCertificate(sandbox, Object.keys(sites));
   const seen: string[] = [];
   const answer = (request: Request) => {

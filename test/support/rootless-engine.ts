@@ -22,6 +22,7 @@ async function podman(home: string) {
 helper_binaries_dir = ["${prefix}/lib/podman", "${prefix}/libexec/podman", "/usr/lib/podman"]
 runtime = "${prefix}/bin/runc"
 events_logger = "file"
+exit_command_delay = 5
 cgroup_manager = "cgroupfs"
 [network]
 network_backend = "netavark"

@@ -37,6 +37,6 @@ export async function howToLend({ argv, env }: Tool): Promise<"secret" | "volume
   // Podman sends a secret as a file in the context, where `COPY .` finds it.
   if (argv[0] === "podman") return "volume";
   if (/^(?:0|false)$/.test({ ...process.env, ...env }.DOCKER_BUILDKIT ?? "")) return undefined;
-  const { stdout } = await run([...argv, "build", "--help"], { env: { ...env, DOCKER_BUILDKIT: "1" } });
+  const { stdout } = await run([...argv, "image", "build", "--help"], { env: { ...env, DOCKER_BUILDKIT: "1" } });
   return stdout.includes("--secret") ? "secret" : undefined;
 }

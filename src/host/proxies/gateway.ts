@@ -4,9 +4,12 @@ import { loopbackPorts, moveLoopback, type Proxies, proxyUrls, VIRTUAL_HOST } fr
 /** A proxy on the loopback would take these for the host. */
 const NEVER_PROXIED = ["localhost", "127.0.0.0/8", "0.0.0.0", "::1"];
 
-/** Panes use the gateway in place of a proxy that they cannot reach, or whose password they should not read. */
+/**
+ * Containers use the gateway in place of the operator's proxy. So they need no way to it and never read its password,
+ * and NO_PROXY means the same to every program.
+ */
 export function needsGateway(proxies: Proxies): boolean {
-  return loopbackPorts(proxies).length > 0 || proxyUrls(proxies).some(({ username }) => username);
+  return proxyUrls(proxies).length > 0 && !proxies.noProxy.includes("*");
 }
 
 /** The upstream as the gateway's container reaches it. `virtual` is the engine's. */

@@ -14,11 +14,13 @@ const OWN_LOOPBACK = ["localhost", "127.0.0.1", "::1"];
 
 /** For a container on an open network. */
 export function containerProxyVariables(proxies: Proxies, gateway: string): Record<string, string> {
-  // "*" means everything only when it stands alone, and other steps add to the list.
-  if (proxyUrls(proxies).length === 0 || proxies.noProxy.includes("*")) return {};
-  const via = (proxy: string | undefined): string | undefined => (proxy && needsGateway(proxies) ? gateway : proxy);
-  const noProxy = [...proxies.noProxy, ...OWN_LOOPBACK];
-  const variables = proxyVariables({ httpsProxy: via(proxies.httpsProxy), httpProxy: via(proxies.httpProxy), noProxy });
+  if (!needsGateway(proxies)) return {};
+  const { httpsProxy, httpProxy } = proxies;
+  const variables = proxyVariables({
+    httpsProxy: httpsProxy && gateway,
+    httpProxy: httpProxy && gateway,
+    noProxy: OWN_LOOPBACK,
+  });
   return { ...variables, NODE_USE_ENV_PROXY: "1" };
 }
 
@@ -41,7 +43,7 @@ function offerAuthorities({ folders, env: configured }: Launch, stage: Stage): A
   };
 }
 
-/** The host's proxy and authorities, for the panes and the sidecar. On a closed network the gateway is their proxy. */
+/** The host's proxy and authorities, for the panes and the sidecar. A closed network has its own proxy variables. */
 export async function prepareProxies(launch: Launch, stage: Stage): Promise<Additions> {
   const { env, profile, instance } = launch;
   const proxies = readProxies(process.env, env);

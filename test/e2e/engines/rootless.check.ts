@@ -1,4 +1,4 @@
-// Too slow for every run, since each engine builds its own images: bun run test engines
+// Too slow for every run, since each engine builds its own images: bun run test rootless
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { readdirSync, statSync, symlinkSync } from "node:fs";
 import { docker, inSealedNetwork, MOCK_ADDRESS, ORDINARY_USER } from "../../support/engine.ts";
@@ -35,7 +35,8 @@ describe.each(["podman", "docker"] as const)("rootless %s", (kind) => {
     expect(await sandbox.sh("git log -1 --format='%s by %an'")).toBe("Made by Test Operator");
     await first.close();
 
-    const second = sandbox.terminal(["jackin", "hardline"], { env });
+    const { instance_id: id } = await json(sandbox, ["hardline", "--inspect"]);
+    const second = sandbox.terminal(["jackin", "hardline", id], { env });
     await second.waitFor("committed-0");
     second.type("exit\r");
     expect(await second.exited).toBe(0);
@@ -55,7 +56,10 @@ describe.each(["podman", "docker"] as const)("rootless %s", (kind) => {
 
   test("a closed network lets out only what the gateway allows", async () => {
     await using sandbox = await operator();
-    const server = inSealedNetwork(() => Bun.serve({ hostname: "0.0.0.0", port: 0, fetch: () => new Response("reached\n") }), engine);
+    const server = inSealedNetwork(
+      () => Bun.serve({ hostname: "0.0.0.0", port: 0, fetch: () => new Response("reached\n") }),
+      engine,
+    );
     sandbox.defer(() => server.stop(true));
     const allowed = `${MOCK_ADDRESS}:${server.port}`;
     const grants = `[docker.grants]\nnetwork = "allowlist"\nsystem_writes = false\nallowed_hosts = ["${allowed}"]\n`;
@@ -65,7 +69,12 @@ describe.each(["podman", "docker"] as const)("rootless %s", (kind) => {
       curl -s http://other.test | grep -o 'is blocked'
       bridge=$(ip route | awk '/scope link/ { split($1, n, "[./]"); print n[1] "." n[2] "." n[3] "." n[4] + 1 }')
       for address in ${MOCK_ADDRESS} $bridge; do curl -s -m 2 --noproxy '*' http://$address:${server.port} || echo closed; done`;
-    expect((await inside(sandbox, instance, script)).split("\n")).toEqual(["reached", "is blocked", "closed", "closed"]);
+    expect((await inside(sandbox, instance, script)).split("\n")).toEqual([
+      "reached",
+      "is blocked",
+      "closed",
+      "closed",
+    ]);
   });
 
   test("a role builds behind an intercepting proxy, and its image keeps nothing of it", async () => {
@@ -74,11 +83,14 @@ describe.each(["podman", "docker"] as const)("rootless %s", (kind) => {
     const proxy = await interceptingProxy(sandbox, sites, { login: "operator:made-up-password", engine });
     Object.assign(sandbox.env, { HTTPS_PROXY: proxy.url, SSL_CERT_FILE: proxy.authorityPath });
     sandbox.write("role/jackin.role.toml", 'dockerfile = "Dockerfile"\n[claude]\n');
-    sandbox.write("role/Dockerfile", `FROM projectjackin/construct\nCOPY . /role\nRUN curl -fsS https://site.test/${crypto.randomUUID()} > ~/built\n`);
-    const instance = await loadDetached(sandbox, ["../role", ".", "--shell"]);
-    expect(await inside(sandbox, instance, "cat ~/built; curl -fsS https://site.test; ls -A /role; cat /run/jackin-* 2> /dev/null || true")).toBe(
-      "through\nthrough\nDockerfile\njackin.role.toml",
+    sandbox.write(
+      "role/Dockerfile",
+      `FROM projectjackin/construct\nCOPY . /role\nRUN curl -fsS https://site.test/${crypto.randomUUID()} > ~/built\n`,
     );
+    const instance = await loadDetached(sandbox, ["../role", ".", "--shell"]);
+    expect(await inside(sandbox, instance, "cat ~/built; curl -fsS https://site.test")).toBe("through\nthrough");
+    const search = `grep -rlsF '${proxy.authority.split("\n")[2]}' /role /run /etc/ssl /tmp || echo nowhere`;
+    expect(await inside(sandbox, instance, search)).toBe("nowhere");
     expect(readdirSync(`${sandbox.root}/role`)).toHaveLength(2);
     const image = await docker(["inspect", "--format={{.Config.Image}}", instance.container], engine.host);
     expect(await docker(["history", "--no-trunc", image], engine.host)).not.toContain("made-up-password");

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync, symlinkSync } from "node:fs";
 import { cacheAgents, MADE_UP_KEY, READY, submit } from "../../support/agents.ts";
-import { docker, MOCK_ADDRESS, PrivateEngine, tryDocker } from "../../support/engine.ts";
+import { docker, inSealedNetwork, MOCK_ADDRESS, PrivateEngine, tryDocker } from "../../support/engine.ts";
 import { inside, launchSandbox, loadDetached } from "../../support/instances.ts";
 import { interceptingProxy } from "../../support/intercepting-proxy.ts";
 import { MockModel } from "../../support/mock-model.ts";
@@ -42,7 +42,7 @@ async function behindProxy(options: { host: string; login?: string }) {
   Object.assign(sandbox.env, {
     HTTPS_PROXY: proxy.url,
     HTTP_PROXY: proxy.url,
-    NO_PROXY: "direct.test",
+    NO_PROXY: "direct.test, 198.18.0.0/24",
     NODE_EXTRA_CA_CERTS: proxy.authorityPath,
   });
   sandbox.write("bin/jackin", `#!/bin/sh\nexec nsenter --net=${new PrivateEngine().namespace} ${JACKIN} "$@"\n`, 0o755);
@@ -105,7 +105,7 @@ test("a role, its build, an agent, panes and the sidecar all get through a proxy
     loaded.stderr,
     await docker(["inspect", image, container, `${container}-dind`]),
     await docker(["history", "--no-trunc", image]),
-    await sandbox.sh("cat ~/.jackin/v2/diagnostics/runs/*"),
+    await sandbox.sh("find ~/.jackin/v2/diagnostics -type f -exec cat {} +"),
   ];
   expect(stored.filter((text) => /made-up(\/|%2F)pass/.test(text))).toEqual([]);
   const search = ["grep", "-rsF", proxy.authority.split("\n")[2], "/etc", "/run", "/jackin/config", "/home", "/tmp"];
@@ -120,10 +120,10 @@ test("a role, its build, an agent, panes and the sidecar all get through a proxy
 });
 
 test("Claude Code reaches its model through an intercepting proxy, which is read again at each launch", async () => {
-  const { sandbox, proxy, model } = await behindProxy({ host: MOCK_ADDRESS });
+  const { sandbox, model } = await behindProxy({ host: MOCK_ADDRESS });
   await using _ = sandbox;
   await cacheAgents(sandbox, "claude");
-  // With the key inside, Claude Code itself must use the proxy and trust it.
+  // With the key inside, Claude Code itself must trust the proxy.
   sandbox.write("home/.config/jackin/config.toml", '[docker.grants]\nsecrets = "inside"\n');
   const instance = await loadDetached(sandbox, ["--agent", "claude"], { env: { ANTHROPIC_API_KEY: MADE_UP_KEY } });
   const terminal = sandbox.terminal(["jackin", "hardline", instance.id]);
@@ -132,7 +132,13 @@ test("Claude Code reaches its model through an intercepting proxy, which is read
   await terminal.waitFor("Hello from the mock.");
   expect(model.requests[0].key).toBe(MADE_UP_KEY);
   const show = "printenv https_proxy no_proxy || true";
-  expect(await inside(sandbox, instance, show)).toBe(`${proxy.url}\ndirect.test,localhost,127.0.0.1,::1`);
+  expect(await inside(sandbox, instance, show)).toStartWith(`http://${instance.container}-gw:3128\n`);
+
+  const direct = inSealedNetwork(() =>
+    Bun.serve({ hostname: MOCK_ADDRESS, port: 0, fetch: () => new Response("direct") }),
+  );
+  sandbox.defer(() => direct.stop(true));
+  expect(await inside(sandbox, instance, `curl -fsS ${direct.url}`)).toBe("direct");
 
   await docker(["kill", instance.container]);
   await terminal.exited;

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { findEndpoint } from "../../../src/host/engine/endpoint.ts";
+import { findEndpoint, usualSockets } from "../../../src/host/engine/endpoint.ts";
 import { Sandbox } from "../../support/sandbox.ts";
 
 function addContext(sandbox: Sandbox, name: string, Host: string) {
@@ -17,6 +17,25 @@ test("DOCKER_HOST beats DOCKER_CONTEXT, which beats the current context", async 
   expect(address({ DOCKER_CONTEXT: "orbstack" })).toBe("unix:///orb.sock");
   expect(address({ DOCKER_CONTEXT: "orbstack", DOCKER_HOST: " unix:///a b.sock " })).toBe("unix:///a b.sock");
   expect(() => address({ DOCKER_CONTEXT: "gone" })).toThrow('context "gone" does not exist');
+});
+
+test.each([
+  ["Docker Desktop", "home/.docker/run/docker.sock"],
+  ["OrbStack", "home/.orbstack/run/docker.sock"],
+  ["Colima", "home/.colima/default/docker.sock"],
+  ["Colima under XDG", "home/.config/colima/default/docker.sock"],
+  ["rootless Docker", "run/docker.sock"],
+  ["rootless Podman", "run/podman/podman.sock"],
+  ["a Podman machine", "tmp/podman/podman-machine-default-api.sock"],
+])("the socket of %s is found with no setting", async (_name, path) => {
+  await using sandbox = new Sandbox();
+  const env = { XDG_RUNTIME_DIR: `${sandbox.root}/run`, TMPDIR: `${sandbox.root}/tmp` };
+  const own = usualSockets(sandbox.home, env).filter((socket) => socket.startsWith(sandbox.root));
+  const socket = sandbox.write(path, "");
+  expect(findEndpoint(sandbox.home, env, own).address).toBe(`unix://${socket}`);
+  expect(findEndpoint(sandbox.home, { ...env, CONTAINER_HOST: "unix:///named.sock" }, own).address).toBe(
+    "unix:///named.sock",
+  );
 });
 
 test("a TCP engine gets its certificates and usual port", async () => {
