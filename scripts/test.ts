@@ -8,6 +8,7 @@ import { ensureDebianPackages, TEST_PACKAGES } from "./tools.ts";
 const BUN_TEST = ["test", "--parallel", "--timeout=180000"];
 const UNIT = ["--path-ignore-patterns=test/e2e/**"];
 const END_TO_END = ["test/e2e/"];
+const ROOTLESS = "./test/e2e/engines/rootless.check.ts";
 
 async function timed(name: string, work: () => Promise<unknown>): Promise<void> {
   const started = performance.now();
@@ -30,13 +31,17 @@ await runScript(
   "test",
   "Lint, type-check and run every test, installing and starting what they need.",
   defineCommand({
-    args: { only: { help: "`unit`, `e2e`, or a part of the paths of the test files to run" } },
+    args: {
+      only: {
+        help: "`unit`, `e2e`, `rootless` (other engines, on request only), or a part of the paths of the test files to run",
+      },
+    },
     examples: ["bun run test", "bun run test unit", "bun run test e2e/capsule"],
     async run({ args: { only } }) {
       if (!only) await timed("lint and types", () => step(["run", "lint"]));
       await ensureDebianPackages(TEST_PACKAGES);
       if (!only || only === "unit") await timed("unit tests", () => step([...BUN_TEST, ...UNIT]));
-      if (only !== "unit") await endToEnd(only ? [only] : END_TO_END);
+      if (only !== "unit") await endToEnd(only ? [only === "rootless" ? ROOTLESS : only] : END_TO_END);
     },
   }),
 );

@@ -32,7 +32,7 @@ async function ensureGatewayImage({ engine, paths }: GatewayRequest, stage: Stag
   await new Builder(engine, paths, stage).ensure(tag, async (build) => {
     stage.update("building its image");
     const args = { DEBIAN: (await engine.inspectImage(BASE.tag)) ? BASE.tag : DEBIAN };
-    await build({ Dockerfile, "jackin-capsule": await capsule.bytes() }, () => ({ args }));
+    await build({ Dockerfile, "jackin-capsule": await capsule.bytes() }, () => ({ args, offline: true }));
   });
   return tag;
 }
