@@ -35,6 +35,9 @@ export function setUpContainer(
   for (const entry of [...agents.flatMap((agent) => agent.home), GH_HOME]) {
     attempt(`keep ~/${entry}`, () => keepIn({ home, entry, store: join(state, "home"), mounts, duplicate: "drop" }));
   }
+  for (const locks of agents.flatMap((agent) => agent.locks ?? [])) {
+    attempt(`clear ~/${locks}`, () => rmSync(join(state, "home", locks), { recursive: true, force: true }));
+  }
   for (const entry of existsSync(history) ? agents.flatMap((agent) => agent.history) : []) {
     attempt(`keep ~/${entry}`, () => keepIn({ home, entry, store: history, mounts, duplicate: "leave" }));
   }

@@ -218,6 +218,8 @@ export interface Agent {
   home: readonly string[];
   /** Conversations and memory, below `home`, which are kept with the project. */
   history: readonly string[];
+  /** A folder, below `home`, of locks that name process IDs, which the next start of the container hands out again. */
+  locks?: string;
   /** What resuming "last" should do, for an agent that fails with no conversation or may pick another instance's. */
   lastConversation?(home: HomeFiles, folder: string): Start["resume"];
   signs: Signs;

@@ -48,6 +48,7 @@ export const kimi: Agent = {
   },
   hosts: [API, "auth.kimi.com", "api.moonshot.ai", "api.moonshot.cn"],
   home: [".kimi-code/"],
+  locks: LOCKS,
   history: [".kimi-code/sessions/", ".kimi-code/user-history/", ".kimi-code/session_index.jsonl"],
   signs,
   setup: ({ env }) => ({

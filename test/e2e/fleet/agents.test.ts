@@ -32,7 +32,7 @@ test("the script in the docs races three agents, merges one and ejects the rest"
   });
 });
 
-test("Kimi, which drops keys as it starts, gets its first prompt and one sent right after a resume", async () => {
+test("Kimi, which drops keys as it starts, gets its prompts, also after a resume past a stale lock", async () => {
   await using sandbox = await launchSandbox();
   await cacheAgents(sandbox, "kimi");
   const model = await mockModelFor(sandbox);
@@ -46,13 +46,28 @@ test("Kimi, which drops keys as it starts, gets its first prompt and one sent ri
   expect(await json(sandbox, ["wait", id, "--timeout", "60"])).toMatchObject({ result: "done", outcome: "finished" });
   expect(model.requests.map(({ prompt }) => prompt)).toEqual([expect.stringContaining("first line\nsecond line")]);
 
+  const state = `${sandbox.home}/.jackin/v2/instances/${id}/state`;
+  const saved = () => JSON.parse(readFileSync(`${state}/layout.json`, "utf8")).panes[0].conversation?.id;
+  const conversation = await until(saved, "the conversation to be saved");
+  const logs = `${sandbox.home}/.jackin/v2/projects`;
+  await until(async () => (await sandbox.run(["grep", "-rq", "Hello from", logs])).code === 0, "Kimi to log its reply");
   await docker(["kill", container]);
+  // The lock that a killed Kimi leaves, with a process ID that the next container has too.
+  const lock = { version: 1, token: "1:stale", pid: 1, hostname: container, startedAt: Date.now() };
+  sandbox.write(`${state}/home/.kimi-code/locks/sessions/${conversation}.lock`, JSON.stringify(lock));
   await sandbox.must(["jackin", "resume"], { env });
   await sandbox.must(["jackin", "send", id, "third line"]);
   expect(await sandbox.must(["jackin", "wait", id])).toBe("done");
   expect(model.requests[1].prompt).toContain("third line");
   expect(model.requests[1].conversation).toContain("second line");
   expect(model.requests[1].conversation).not.toContain("¤");
+
+  await docker(["kill", container]);
+  const layout = readFileSync(`${state}/layout.json`, "utf8");
+  sandbox.write(`${state}/layout.json`, layout.replace(conversation, "session_lost"));
+  await sandbox.must(["jackin", "resume"], { env });
+  const refused = async () => (await sandbox.jackin(["read", id])).stdout.includes("Kimi did not come back");
+  await until(refused, "a shell in place of an agent that refuses its conversation");
 });
 
 test("run prints only the answer, fails with the agent, and leaves nothing, even on SIGTERM", async () => {
