@@ -16,7 +16,7 @@ import {
 import { isCommitted } from "../../shared/work/verdict.ts";
 import { makeBundle } from "./bundle.ts";
 import { takeSnapshot } from "./snapshot.ts";
-import { lastingRemotes, readRefs } from "./tips.ts";
+import { lastingRemotes, readRefs, withDownloadsSaved } from "./tips.ts";
 
 const MAX_REPOSITORIES = 1000;
 
@@ -24,6 +24,8 @@ interface Place {
   gitDir: string;
   /** Absent where only the Git folder is left, as after `git submodule deinit`. */
   workTree?: string;
+  /** It lies in an ignored folder, where package managers put their clones. */
+  ignored?: boolean;
 }
 
 const checkedOutAt = (workTree: string): Place => ({ gitDir: join(workTree, ".git"), workTree });
@@ -55,28 +57,32 @@ export async function inspectCheckout(
   shared: readonly string[],
   bundle?: BundleKind,
 ): Promise<Inspection> {
-  const report: CheckoutReport = { dst: plan.dst, repositories: [], problems: [] };
+  const report: CheckoutReport = { dst: plan.dst, repositories: [], copies: [], problems: [] };
   const bundles: Buffer[] = [];
   const seen = new Set<string>();
 
-  async function visit({ gitDir, workTree }: Place, path: string): Promise<Place[]> {
+  async function visit({ gitDir, workTree, ignored }: Place, path: string): Promise<Place[]> {
     // The explicit work tree overrides a `core.worktree` that is stale or misleading.
     const real = new Git("/", { env: { GIT_DIR: gitDir, GIT_WORK_TREE: workTree ?? gitDir, ...UNCONFIGURED } });
     const layout = await layoutOf(real);
     if (seen.has(layout.gitDir)) return [];
     seen.add(layout.gitDir);
     const config = await configOf(real);
-    const { head, tips, pushed } = await readRefs(real, layout, lastingRemotes(config, workTree ?? gitDir, shared));
+    const refs = await readRefs(real, layout, lastingRemotes(config, workTree ?? gitDir, shared));
+    const { head, tips, pushed } = ignored ? withDownloadsSaved(refs, layout) : refs;
     using shadow = new Shadow(layout);
     const filtered =
       [...config.keys()].some((key) => key.startsWith("filter.")) ||
       existsSync(join(layout.commonDir, "lfs/objects")) ||
       existsSync(join(layout.commonDir, "info/attributes"));
     const sparse = config.get("core.sparsecheckout") === "true";
+    const { excludes } = plan;
+    const copyIgnored = path === "" ? plan.copyIgnored : [];
     const snapshot =
       workTree === undefined
         ? undefined
-        : await takeSnapshot(shadow, layout, { path: workTree, head, excludes: plan.excludes, sparse, filtered });
+        : await takeSnapshot(shadow, layout, { path: workTree, head, excludes, copyIgnored, sparse, filtered });
+    report.copies = report.copies.concat(snapshot?.copies ?? []);
     const uncommitted = (["index", "files"] as const).flatMap((kind): Tip[] =>
       snapshot?.[kind] ? [{ kind, name: "", id: snapshot[kind] }] : [],
     );
@@ -107,7 +113,11 @@ export async function inspectCheckout(
     });
     bundles.push(carried);
     // Checked-out ones first, so that a submodule is seen with its files and not as a bare folder.
-    return [...(snapshot?.nested.map(checkedOutAt) ?? []), ...registered(layout)];
+    return [
+      ...(snapshot?.nested.map((folder) => ({ ...checkedOutAt(folder), ignored })) ?? []),
+      ...(snapshot?.ignoredNested.map((folder) => ({ ...checkedOutAt(folder), ignored: true })) ?? []),
+      ...registered(layout),
+    ];
   }
 
   const queue = [checkedOutAt(plan.dst)];

@@ -1,6 +1,6 @@
 import { cpSync, existsSync, lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import type { Git, Layout, Shadow } from "../../shared/work/git.ts";
+import { type Git, type Layout, listIgnored, type Shadow } from "../../shared/work/git.ts";
 
 /** Uncommitted files are copied into a temporary folder that lives in memory. */
 const MAX_UNCOMMITTED_MB = 512;
@@ -9,6 +9,7 @@ interface WorkTree {
   path: string;
   head: string | null;
   excludes: string;
+  copyIgnored: readonly string[];
   sparse: boolean;
   /** A filter may have made the index believe that a changed file is clean. */
   filtered: boolean;
@@ -21,6 +22,9 @@ export interface Snapshot {
   changes: { status: string; path: string }[];
   /** Folders that are repositories of their own. */
   nested: string[];
+  /** The same, where an ignore rule covers them. */
+  ignoredNested: string[];
+  copies: string[];
 }
 
 // Paths stay latin1, one character a byte, until they are shown.
@@ -62,9 +66,11 @@ export async function takeSnapshot(shadow: Shadow, { gitDir }: Layout, tree: Wor
   const submodules = await distrustIndex(git, tree);
   const staged = await git.maybe(["write-tree"]);
   await git.attempt(["update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"]);
-  const [modified, listing] = await Promise.all([
+  const [modified, listing, ignored, copies] = await Promise.all([
     git.fields(["diff-files", "--name-only", "-z", "--ignore-submodules=dirty"], "latin1"),
     git.must(["ls-files", "--others", "--exclude-standard", "--exclude=!/.gitignore", "-z"]),
+    git.fields(["ls-files", "--others", "--ignored", "--exclude-standard", "-z"], "latin1"),
+    listIgnored(git, tree.copyIgnored),
   ]);
   // Git only warns of a folder that it cannot read.
   if (listing.stderr) throw new Error(listing.stderr);
@@ -94,15 +100,23 @@ export async function takeSnapshot(shadow: Shadow, { gitDir }: Layout, tree: Wor
     ["diff-tree", "-r", "-z", "--name-status", "--ignore-submodules=none", committed, files],
     "latin1",
   );
-  const nested = [...links, ...others.filter((path) => path.endsWith("/")).map((path) => path.slice(0, -1))];
+  const located = (paths: readonly string[]): string[] =>
+    paths.map((path) => join(tree.path, readable(path))).filter(holdsAnything);
   return {
     files: files === committed ? undefined : await commit(files, "Uncommitted changes"),
     index: staged && staged !== committed && staged !== files ? await commit(staged, "Staged changes") : undefined,
     changes: pairs.flatMap((path, at) =>
       at % 2 === 0 ? [] : [{ status: untracked.has(path) ? "??" : (pairs[at - 1] ?? ""), path: readable(path) }],
     ),
-    nested: nested.map((path) => join(tree.path, readable(path))).filter(holdsAnything),
+    nested: located([...links, ...repositoriesIn(others)]),
+    ignoredNested: located(repositoriesIn(ignored)),
+    copies,
   };
+}
+
+/** In a list of untracked files, only a repository stands as a folder. */
+function repositoriesIn(listing: readonly string[]): string[] {
+  return listing.filter((path) => path.endsWith("/")).map((path) => path.slice(0, -1));
 }
 
 /** A submodule that was never initialised is an empty folder. */

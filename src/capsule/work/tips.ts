@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { readText } from "../../shared/files.ts";
 import type { Git, Layout } from "../../shared/work/git.ts";
@@ -60,4 +61,17 @@ export async function readRefs(git: Git, { gitDir, commonDir }: Layout, remotes:
   refs.tips.push(...[...new Set(stashes)].map((id, at): Tip => ({ kind: "stash", name: String(at), id })));
   if (head && !branch) refs.tips.push({ kind: "detached", name: "HEAD", id: head });
   return refs;
+}
+
+/** For a dependency's clone: what a clone or fetch brought, such as a release tag on no branch, is not work. */
+export function withDownloadsSaved(refs: Refs, { gitDir, commonDir }: Layout): Refs {
+  const idsIn = (path: string, pattern: RegExp): string[] =>
+    [...(readText(path) ?? "").matchAll(pattern)].map((match) => match[1] ?? "");
+  const logged = (action: string): string[] =>
+    idsIn(join(gitDir, "logs/HEAD"), new RegExp(`^\\w+ (\\w+) [^\\t\\n]*\\t${action}`, "gm"));
+  // Only the reflog tells a commit that was made here from one that was fetched, so with any such, all count.
+  const madeHere = logged("(?!clone:|checkout:|reset:)").length > 0 || refs.tips.some(({ kind }) => kind === "stash");
+  const fetched = logged("clone:").length > 0 || existsSync(join(gitDir, "FETCH_HEAD"));
+  const alone = gitDir === commonDir && !existsSync(join(gitDir, "worktrees"));
+  return fetched && alone && !madeHere && existsSync(join(gitDir, "logs/HEAD")) ? { ...refs, tips: [] } : refs;
 }

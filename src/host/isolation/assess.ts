@@ -53,7 +53,12 @@ function conclude(report: CheckoutReport): Pick<Assessment, "dst" | "verdict" | 
   return { dst: report.dst, verdict, summary: describeVerdict(verdict), lines: listUnsaved(report) };
 }
 
-const unknown = (dst: string, reason: string): CheckoutReport => ({ dst, repositories: [], problems: [reason] });
+const unknown = (dst: string, reason: string): CheckoutReport => ({
+  dst,
+  repositories: [],
+  copies: [],
+  problems: [reason],
+});
 
 async function examineOne(site: WorkSite, checkout: Checkout, bundle: BundleKind): Promise<Examined> {
   const { dst, src, folder } = checkout;

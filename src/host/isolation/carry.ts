@@ -1,9 +1,16 @@
-import { mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { JackinError } from "../../shared/errors.ts";
 import { readText } from "../../shared/files.ts";
 import { cleanLine } from "../../shared/text.ts";
-import { inspectUntrusted, isPlainFolder, readUntrusted, unlinkUntrusted, writeUntrusted } from "../untrusted/files.ts";
+import {
+  ensureUntrustedFolder,
+  inspectUntrusted,
+  isPlainFolder,
+  readUntrusted,
+  unlinkUntrusted,
+  writeUntrusted,
+} from "../untrusted/files.ts";
 import { submodulesOf } from "./clone.ts";
 import type { HostRepository } from "./host-repository.ts";
 
@@ -26,13 +33,6 @@ export async function listEdits(repository: HostRepository): Promise<string[]> {
   return edits;
 }
 
-/** The ignored files that match the workspace's globs. A folder's name stands for all that is in it. */
-export async function listIgnored({ git }: HostRepository, globs: readonly string[]): Promise<string[]> {
-  if (globs.length === 0) return [];
-  const pathspecs = globs.map((glob) => `:(glob)${glob}`);
-  return git.fields(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", ...pathspecs]);
-}
-
 /** What the operator ignores outside `.gitignore`, so that a checkout neither commits nor reports such files. */
 export async function hostExcludes({ git, commonDir, config }: HostRepository, userHome: string): Promise<string> {
   const usual = join(process.env.XDG_CONFIG_HOME || join(userHome, ".config"), "git/ignore");
@@ -45,14 +45,6 @@ export async function hostExcludes({ git, commonDir, config }: HostRepository, u
   return `${readText(global) ?? ""}\n${local ?? ""}\n`;
 }
 
-function makeFolders(root: string, relative: string): boolean {
-  if (isPlainFolder(root, relative)) return true;
-  if (relative === "." || !makeFolders(root, dirname(relative))) return false;
-  if (inspectUntrusted(root, relative, 0).kind !== "missing") return false;
-  mkdirSync(join(root, relative));
-  return true;
-}
-
 /** Makes these paths in a new checkout what they are on the host. A link is copied, never followed. */
 export function copyFiles(src: string, folder: string, paths: readonly string[]): void {
   // All removals come first, since a file may have become a folder or a folder a file.
@@ -60,7 +52,7 @@ export function copyFiles(src: string, folder: string, paths: readonly string[])
   for (const path of paths) {
     const found = inspectUntrusted(src, path, MAX_COPIED_BYTES);
     if (found.kind === "missing" || found.kind === "folder") continue;
-    if (found.kind !== "unreadable" && makeFolders(folder, dirname(path))) {
+    if (found.kind !== "unreadable" && ensureUntrustedFolder(folder, dirname(path))) {
       if (isPlainFolder(folder, path)) rmSync(join(folder, path), { recursive: true });
       if (found.kind === "link") symlinkSync(found.target, join(folder, path));
       if (found.kind === "link" || writeUntrusted(folder, path, found.bytes, found.mode)) continue;
@@ -69,4 +61,17 @@ export function copyFiles(src: string, folder: string, paths: readonly string[])
       fix: "Only readable files of up to 1 GB are copied. Move it away, or launch without copying it.",
     });
   }
+}
+
+/** Those of a checkout's `copies` that the host has no equal of; nothing if one of them cannot be read. */
+export function changedCopies(src: string, folder: string, copies: readonly string[]): string[] | undefined {
+  const changed: string[] = [];
+  for (const path of copies) {
+    const found = inspectUntrusted(folder, path, MAX_COPIED_BYTES);
+    if (found.kind === "unreadable") return undefined;
+    if (found.kind !== "file") continue;
+    const original = inspectUntrusted(src, path, found.bytes.length);
+    if (original.kind !== "file" || !original.bytes.equals(found.bytes)) changed.push(path);
+  }
+  return changed;
 }

@@ -2,11 +2,12 @@ import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { JackinError } from "../../shared/errors.ts";
 import { cleanLine, count } from "../../shared/text.ts";
+import { listIgnored } from "../../shared/work/git.ts";
 import { isWithin } from "../../shared/work/paths.ts";
 import type { Stage } from "../cockpit/progress.ts";
 import { select } from "../terminal/prompts.ts";
 import { removeTree } from "../untrusted/files.ts";
-import { copyFiles, hostExcludes, listEdits, listIgnored } from "./carry.ts";
+import { copyFiles, hostExcludes, listEdits } from "./carry.ts";
 import { refuseLfs, type Source, sharedPaths } from "./checks.ts";
 import { cloneRepository, cloneSubmodules, draftGit } from "./clone.ts";
 import { type Checkout, updateRecords } from "./records.ts";
@@ -67,7 +68,7 @@ export async function createCheckout(
     const [tips, edits, ignored, patterns] = await Promise.all([
       cloning,
       listEdits(source),
-      listIgnored(source, request.copyIgnored),
+      listIgnored(source.git, request.copyIgnored),
       hostExcludes(source, site.paths.userHome),
       refuseLfs(source),
     ]);
@@ -93,6 +94,7 @@ export async function createCheckout(
       base: source.head,
       given,
       excludes,
+      copyIgnored: [...request.copyIgnored],
       merged: [],
       fetched: null,
     };

@@ -7,10 +7,12 @@ import type { Inspection } from "../../shared/work/report.ts";
 import type { Paths } from "../system/paths.ts";
 import { isPlainFolder, removeTree } from "../untrusted/files.ts";
 import type { Examined } from "./assess.ts";
+import { changedCopies, copyFiles } from "./carry.ts";
 import { openBelow, takeObjects } from "./host-repository.ts";
 import { nameFor, type Site } from "./site.ts";
 
 const KEPT_DAYS = 30;
+const SHOWN_COPIES = 5;
 const DAY_MS = 86_400_000;
 /** A folder's name starts with when it was made, as `2027-01-02T104500Z`. */
 const STAMP = /^(\d{4}-\d\d-\d\dT\d\d)(\d\d)(\d\d)Z-/;
@@ -52,31 +54,47 @@ async function writeBundles(
   });
 }
 
-/** Puts unsaved work where it outlives its instance, and says how to get it back. Only then may the checkout go. */
+function describeBundles(site: Site, dst: string, commands: readonly string[]): string[] {
+  if (commands.length === 0) return [];
+  return [
+    `Discarded the work in ${dst}. It is kept for ${KEPT_DAYS} days. To get it back:`,
+    ...commands.map((command) => `  ${command}`),
+    `That makes branches under recovered/${site.id}/. Uncommitted files are on jackin-uncommitted, stashes on jackin-stash-N.`,
+  ];
+}
+
+function keepCopies(folder: string, paths: readonly string[], into: string): string[] {
+  if (paths.length === 0) return [];
+  mkdirSync(into, { recursive: true });
+  copyFiles(folder, into, paths);
+  const shown = [...paths.slice(0, SHOWN_COPIES), ...(paths.length > SHOWN_COPIES ? ["…"] : [])].join(", ");
+  return [`Ignored files that differ from yours (${cleanLine(shown, 400)}) are kept for ${KEPT_DAYS} days in ${into}.`];
+}
+
+/** Puts what exists nowhere else where it outlives its instance, and says how to get it back. Only then may the checkout go. */
 export async function shelve(
   site: Site,
   { src, dst, folder, verdict, inspection }: Examined,
   now: number,
-): Promise<string> {
+): Promise<string[]> {
+  const copies = changedCopies(src, folder, inspection?.report.copies ?? []);
+  if (verdict.kind === "saved" && copies?.length === 0) return [];
   const stamp = new Date(now).toISOString().replace(/:|\.\d+/g, "");
   const shelf = join(shelfOf(site.paths), `${stamp}-${site.id}-${basename(folder)}`);
   mkdirSync(shelf, { recursive: true, mode: 0o700 });
-  const commands = verdict.kind === "unsaved" && inspection && (await writeBundles(site, src, inspection, shelf));
-  const kept = `Discarded the work in ${dst}. It is kept for ${KEPT_DAYS} days`;
-  const lines = commands
-    ? [
-        `${kept}. To get it back:`,
-        ...commands.map((command) => `  ${command}`),
-        `That makes branches under recovered/${site.id}/. Uncommitted files are on jackin-uncommitted, stashes on jackin-stash-N.`,
-      ]
+  const bundled = copies && verdict.kind === "unsaved" && inspection;
+  const commands = bundled ? await writeBundles(site, src, inspection, shelf) : verdict.kind === "saved" && [];
+  const inParts = commands && copies;
+  const lines = inParts
+    ? [...describeBundles(site, dst, commands), ...keepCopies(folder, copies, join(shelf, "ignored"))]
     : [
-        `${kept}, as the whole folder ${join(shelf, "checkout")}.`,
+        `Discarded the work in ${dst}. It is kept for ${KEPT_DAYS} days, as the whole folder ${join(shelf, "checkout")}.`,
         "Copy files out of it, or mount it in a new instance. Do not run Git there on this machine: the agent wrote its config and hooks.",
       ];
   const text = lines.join("\n");
   writeAtomic(join(shelf, "README.txt"), `${text}\n`);
-  if (!commands) renameSync(folder, join(shelf, "checkout"));
-  return text;
+  if (!inParts) renameSync(folder, join(shelf, "checkout"));
+  return [text];
 }
 
 /** Removes discarded work that has had its 30 days, and returns the folders that went. */

@@ -34,7 +34,7 @@ async function emptyTrash(site: WorkSite): Promise<void> {
  * that half of one is never judged, and its record goes last.
  */
 async function remove(site: WorkSite, work: Examined): Promise<string[]> {
-  const messages = work.verdict.kind === "saved" ? [] : [await shelve(site, work, Date.now())];
+  const messages = await shelve(site, work, Date.now());
   if (work.checkout) messages.push(...(await dropScratch(site, work.checkout)));
   mkdirSync(workPath(site, "trash"), { recursive: true });
   if (existsSync(work.folder)) renameSync(work.folder, workPath(site, "trash", crypto.randomUUID()));

@@ -79,6 +79,13 @@ export function revisions(include: readonly string[], exclude: readonly string[]
   return [...include, ...exclude.map((id) => `^${id}`)].map((line) => `${line}\n`).join("");
 }
 
+/** The ignored files that match the workspace's globs. A folder's name stands for all that is in it. */
+export async function listIgnored(git: Git, globs: readonly string[]): Promise<string[]> {
+  if (globs.length === 0) return [];
+  const pathspecs = globs.map((glob) => `:(glob)${glob}`);
+  return git.fields(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", ...pathspecs]);
+}
+
 /** Where a repository keeps its things. */
 export interface Layout {
   gitDir: string;

@@ -25,6 +25,8 @@ export const CheckoutPlan = v.object({
   given: v.array(ObjectId),
   /** The host's own ignore patterns. Only these and `.gitignore` files may hide an untracked file. */
   excludes: v.string(),
+  /** The workspace's `copy_ignored` globs. */
+  copyIgnored: v.array(Text),
   /** Tips that `jackin merge` took, so that the dialog need not ask about them. The host checks for itself. */
   merged: v.array(ObjectId),
 });
@@ -69,6 +71,8 @@ export type RepositoryReport = v.InferOutput<typeof RepositoryReport>;
 export const CheckoutReport = v.object({
   dst: Text,
   repositories: v.array(RepositoryReport),
+  /** The ignored files that match `copyIgnored`. They hold secrets, so they enter no commit or bundle. */
+  copies: v.array(Text),
   /** Why the report may be incomplete. */
   problems: v.array(Text),
 });

@@ -38,6 +38,18 @@ test("the printed commands bring every kind of discarded work back, for 30 days"
 });
 
 test.each([
+  ["a clean exit", "true", (rig) => finalizeWork(rig.site, "ask").then(({ messages }) => messages)],
+  ["a forced purge", "touch c", (rig) => purgeWork(rig.site, { force: true })],
+])("%s keeps the copied files that changed, and no build output", async (_name, script, end) => {
+  await using rig = await WorkRig.start("mkdir api web; echo A=1 | tee .env api/.env");
+  await rig.prepare("clone", { copyIgnored: ["**/.env"] });
+  await rig.agent(`echo B=2 >> .env; mkdir web node_modules; echo C=3 > web/.env; touch node_modules/x; ${script}`);
+  expect((await end(rig)).join()).toContain(`(.env, web/.env) are kept for 30 days in ${shelved(rig)[0]}/ignored`);
+  expect(await rig.host(`cd ${shelved(rig)[0]}/ignored; grep -r . | sort`)).toBe(".env:A=1\n.env:B=2\nweb/.env:C=3");
+  expect(readCheckouts(rig.site)).toEqual([]);
+});
+
+test.each([
   ["ask", undefined, 1],
   ["ask", "junk", 1],
   ["keep", '"discard"', 1],

@@ -11,6 +11,9 @@ const FEATURE = `${REMOTE}; git switch -qc feat; save c 1; save d 2; sed -i 1s/1
 const SQUASH = `git clone -q -b main "$HOME/../bin/r.git" "$HOME/forge"; from=$PWD; (cd "$HOME/forge"; sed -i 20s/20/y/ a; git commit -qam Other
 git fetch -q "$from" feat; git merge -q --squash FETCH_HEAD; git commit -qm Squashed; save c later; git push -q); git fetch -q`;
 
+const DEPENDENCY = `git init -q "$HOME/dep"; (cd "$HOME/dep"; save c 1; git tag v1)
+git -c advice.detachedHead=false clone -q --depth 1 -b v1 "file://$HOME/dep" node_modules/dep; cd node_modules/dep`;
+
 const CASES = [
   ["nothing", "true", SAVED],
   ["ignored files", "mkdir node_modules .venv; touch node_modules/x .env .venv/y; echo '*' > .venv/.gitignore", SAVED],
@@ -62,6 +65,10 @@ const CASES = [
   ["a file that became a folder", "rm b; mkdir b; touch b/c", "2 changed · 0 unpushed"],
   ["a nested repository", "git init -q sub; cd sub; save c 1", UNPUSHED],
   ["an ignored worktree", "git worktree add -q --detach node_modules/w; touch node_modules/w/c", CHANGED],
+  ["a repository in an ignored folder", "git init -q node_modules/a/r; cd node_modules/a/r; save c 1", UNPUSHED],
+  ["a dependency's clone", DEPENDENCY, SAVED],
+  ["an edit in a dependency's clone", `${DEPENDENCY}; echo 2 > c`, CHANGED],
+  ["a commit in a dependency's clone", `${DEPENDENCY}; save d 1`, "0 changed · 2 unpushed"],
   ["a broken ref", "echo junk > .git/refs/heads/f", /^could not be checked/],
   ["a lost repository", "rm -rf .git", /^could not be checked/],
 ];
