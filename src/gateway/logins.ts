@@ -3,6 +3,7 @@ import type { Clock } from "../shared/clock.ts";
 import { readStored, writeStored } from "../shared/files.ts";
 import { LOGIN_FILE, LOGIN_FORMAT, LOGIN_LOCK, type SharedLogin } from "../shared/gateway/config.ts";
 import { Refusal } from "../shared/gateway/refusal.ts";
+import { jsonText } from "../shared/json.ts";
 import { jwtClaims } from "../shared/jwt.ts";
 import { withLock } from "../shared/lock.ts";
 import { type Dialer, unreachable } from "./dial.ts";
@@ -75,7 +76,7 @@ export class Logins {
     });
     if (response.status === 400 || response.status === 401)
       throw signedOut(agent, "the shared login has expired or was revoked");
-    const tokens = v.safeParse(v.pipe(v.string(), v.parseJson(), Tokens), await response.text());
+    const tokens = v.safeParse(jsonText(Tokens), await response.text());
     if (!response.ok || !tokens.success)
       throw new Refusal(502, `the login could not be renewed (status ${response.status})`);
     const { access_token: accessToken, refresh_token: refreshToken, expires_in: life } = tokens.output;

@@ -2,6 +2,7 @@ import { closeSync, fsyncSync, mkdirSync, openSync, readFileSync, renameSync, rm
 import { basename, dirname, join } from "node:path";
 import * as v from "valibot";
 import { codeOf, JackinError } from "./errors.ts";
+import { jsonText } from "./json.ts";
 
 /** The file's text without a BOM, or nothing if it does not exist. Not for folders that a container can write. */
 export function readText(path: string): string | undefined {
@@ -64,7 +65,7 @@ export function parseStored<Schema extends v.GenericSchema<object>>(
         fix: "Mend it, restore it from a backup, or move it away.",
       },
     );
-  const stored = v.safeParse(v.pipe(v.string(), v.parseJson(), Versioned), text);
+  const stored = v.safeParse(jsonText(Versioned), text);
   if (!stored.success) throw damaged(stored.issues[0]);
   if (stored.output.version > format.version) {
     throw new JackinError("newer-format", `A newer jackin wrote the ${format.name} ${path}.`, {

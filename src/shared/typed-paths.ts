@@ -1,10 +1,5 @@
 import { fileURLToPath } from "node:url";
 
-/** Whether `path` is `folder` or below it. Both are absolute and resolved. */
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
-}
-
 /** One shell word, without its quotes and backslashes. */
 function unquote(word: string): string {
   return word.replace(

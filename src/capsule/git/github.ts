@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { codeOf, JackinError } from "../../shared/errors.ts";
+import { jsonText } from "../../shared/json.ts";
 import { type RunResult, run } from "../../shared/process.ts";
 import { Checks, PullRequest } from "../../shared/protocol/messages/git.ts";
 import { cleanLine } from "../../shared/text.ts";
@@ -49,7 +50,7 @@ async function gh(cwd: string, args: string[]): Promise<RunResult> {
 }
 
 function list<Schema extends v.GenericSchema>(schema: Schema, result: RunResult): v.InferOutput<Schema>[] {
-  const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), v.array(schema)), result.stdout);
+  const parsed = v.safeParse(jsonText(v.array(schema)), result.stdout);
   if (!parsed.success) throw explain(result);
   return parsed.output;
 }

@@ -13,11 +13,10 @@ import {
 import { basename, dirname, join, relative } from "node:path";
 import type { HomeFiles } from "../../shared/agents/agent.ts";
 import { readText } from "../../shared/files.ts";
+import { isWithin } from "../../shared/paths.ts";
 import { type Places, readPlan } from "./plan.ts";
 
 const MAX_FILE_BYTES = 32 * 1024 * 1024;
-
-const isWithin = (path: string, folder: string): boolean => path === folder || path.startsWith(`${folder}/`);
 
 /** Where something is mounted, and so may be the host's. The home counts only if the operator mounted it. */
 export function operatorMounts(places: Places): string[] {

@@ -6,13 +6,14 @@ import { warn } from "../../shared/cli/output.ts";
 import type { Clock } from "../../shared/clock.ts";
 import { codeOf, messageOf } from "../../shared/errors.ts";
 import { readStored, writeAtomic, writeStored } from "../../shared/files.ts";
+import { jsonText } from "../../shared/json.ts";
 import { acquireLock, tryLock } from "../../shared/lock.ts";
 import { homeFiles, operatorMounts, touchesMount } from "./homes.ts";
 import type { Places } from "./plan.ts";
 import { editFile, isTable, type Table } from "./settings.ts";
 
 const Content = v.record(v.string(), v.unknown());
-const Json = v.pipe(v.string(), v.parseJson(), Content);
+const Json = jsonText(Content);
 const KEPT = { name: "kept sign-in", version: 1, schema: v.object({ content: Content }) };
 const SETTLE_MS = 50;
 

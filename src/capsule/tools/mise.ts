@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import * as v from "valibot";
 import { readStored, writeStored } from "../../shared/files.ts";
+import { jsonText } from "../../shared/json.ts";
 import { run } from "../../shared/process.ts";
 import { TOOL_CACHE } from "../../shared/tools.ts";
 import type { Pin } from "./pins.ts";
@@ -22,7 +23,7 @@ export async function miseTool(tool: string, pin: Pin, inherited: Env): Promise<
     const spec = `${tool}@${pin.version}`;
     const installed = await runInstaller(["mise", "install", spec], cwd, env);
     const answer = installed ? (await run(["mise", "env", "--json", spec], { cwd, env })).stdout : "";
-    const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), Variables), answer);
+    const parsed = v.safeParse(jsonText(Variables), answer);
     if (!parsed.success)
       throw toolError(tool, pin, "could not be installed by mise", "Check that version and the network.");
     const { PATH = "", ...others } = parsed.output;

@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { type JackinError, messageOf } from "../../shared/errors.ts";
+import { jsonText } from "../../shared/json.ts";
 import type { Pin } from "./pins.ts";
 import { type Env, runInstaller, toolError } from "./store.ts";
 
@@ -39,7 +40,7 @@ export async function fetchNode(pin: Pin, folder: string, env: Env): Promise<voi
       throw fail(problem, "Check the network, or set NODEJS_ORG_MIRROR to a server that has it.");
     }
   };
-  const index = v.safeParse(v.pipe(v.string(), v.parseJson(), Releases), (await get("index.json")).toString());
+  const index = v.safeParse(jsonText(Releases), (await get("index.json")).toString());
   if (!index.success) throw fail("was answered with no list of releases", "Check NODEJS_ORG_MIRROR and the proxy.");
   const release = chooseRelease(pin.version, index.output);
   if (!release) throw fail("is not a release of Node", "Name one such as 22, 22.11.0 or lts/*.");

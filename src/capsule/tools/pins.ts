@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import * as v from "valibot";
+import { jsonText } from "../../shared/json.ts";
 
 export interface Pin {
   /** A version, the start of one, or an alias such as `lts/*`. */
@@ -14,7 +15,7 @@ export interface Pin {
 export type Read = (path: string) => string;
 
 const ALIASES: Record<string, string> = { nodejs: "node", golang: "go" };
-const Package = v.pipe(v.string(), v.parseJson(), v.object({ packageManager: v.string() }));
+const Package = jsonText(v.object({ packageManager: v.string() }));
 
 function wordsByLine(text: string): string[][] {
   return text

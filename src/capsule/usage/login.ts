@@ -5,6 +5,7 @@ import { AGENTS, type AgentName } from "../../shared/agents/registry.ts";
 import { USAGE } from "../../shared/agents/usage/registry.ts";
 import type { QuotaApi } from "../../shared/agents/usage/usage.ts";
 import { readStored, readText } from "../../shared/files.ts";
+import { jsonText } from "../../shared/json.ts";
 
 export interface Subscription {
   kind: "subscription";
@@ -45,7 +46,7 @@ function chooseLogin(name: AgentName, { home, config, env: inherited }: LoginPla
   const key = keys.find((variable) => env[variable.name]);
   if (key) return key.billing === "key" ? { kind: "key" } : subscription(env[key.name] ?? "");
   // The file comes first, since the agent renews it, and a sign-in in its pane replaces it.
-  const file = v.safeParse(v.pipe(v.string(), v.parseJson()), readText(join(home, login.folder, login.name)));
+  const file = v.safeParse(jsonText(v.unknown()), readText(join(home, login.folder, login.name)));
   const found = login.borrow?.(file.output, now) ?? login.borrow?.(credential?.login, now);
   if (!found?.tokens[0]) return { kind: "none" };
   return found.billing === "key" ? { kind: "key" } : subscription(found.tokens[0].value, found.content, found.account);

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { readText } from "../../shared/files.ts";
+import { isWithin } from "../../shared/paths.ts";
 import type { Git, Layout } from "../../shared/work/git.ts";
-import { isWithin } from "../../shared/work/paths.ts";
 import type { Tip } from "../../shared/work/report.ts";
 
 const LOOPBACK = /^(?:[a-z+]+:\/\/)?(?:[^/@]*@)?(?:localhost|127\.[\d.]+|\[::1\])(?:[:/]|$)/i;

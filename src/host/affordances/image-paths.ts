@@ -2,7 +2,8 @@ import { constants } from "node:fs";
 import { open, realpath, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { checkImageSize, imageFormat, SIGNATURE_BYTES } from "../../shared/images.ts";
-import { isWithin, pathsIn } from "../../shared/typed-paths.ts";
+import { isWithin } from "../../shared/paths.ts";
+import { pathsIn } from "../../shared/typed-paths.ts";
 
 export const MAX_PATH_TEXT = 8192;
 const OPENINGS = ["/", "file://"];

@@ -8,6 +8,7 @@ import { acquireLock, tryLock } from "../../shared/lock.ts";
 import type { Stage } from "../cockpit/progress.ts";
 import type { Additions } from "../engine/additions.ts";
 import { InstanceStore } from "../instances/store.ts";
+import { runInBackground } from "../system/background.ts";
 import type { Paths } from "../system/paths.ts";
 import { CachedAgent, cacheFolder, type Installed } from "./layout.ts";
 
@@ -98,9 +99,5 @@ function refreshInBackground(cached: CachedAgent, clock: Clock): void {
     if (!installed) return;
     cached.write({ ...installed, checkedAt: clock.wall() });
   }
-  const self = Bun.isStandaloneExecutable ? [process.execPath] : [process.execPath, Bun.main];
-  Bun.spawn([...self, "fetch-agent", cached.agent, "--arch", cached.arch], {
-    stdio: ["ignore", "ignore", "ignore"],
-    detached: true,
-  }).unref();
+  runInBackground("fetch-agent", cached.agent, "--arch", cached.arch);
 }

@@ -4,6 +4,7 @@ import { gitConfigPath, HISTORY, PLAN_FORMAT, planPath, type SetupPlan } from ".
 import { AGENTS } from "../../shared/agents/registry.ts";
 import { CONTAINER } from "../../shared/container-paths.ts";
 import { writeStored } from "../../shared/files.ts";
+import { isWithin } from "../../shared/paths.ts";
 import type { Additions } from "../engine/additions.ts";
 import type { Mount } from "../engine/spec.ts";
 import type { InstanceFolders } from "../instances/store.ts";
@@ -27,7 +28,7 @@ function homesAroundMounts(root: string, destinations: readonly string[]): Mount
   return entries.flatMap((entry): Mount[] => {
     const target = `${CONTAINER.home}/${entry.slice(0, -1)}`;
     const inside = destinations.filter((path) => path.startsWith(`${target}/`));
-    if (inside.length === 0 || destinations.some((path) => `${target}/`.startsWith(`${path}/`))) return [];
+    if (inside.length === 0 || destinations.some((path) => isWithin(target, path))) return [];
     const source = join(root, "homes", entry.slice(0, -1));
     // Only while it is new: afterwards a container may have put links in it.
     if (mkdirSync(source, { recursive: true })) {

@@ -2,6 +2,7 @@ import * as v from "valibot";
 import type { AgentPackage } from "../../shared/agents/agent.ts";
 import { JackinError, messageOf } from "../../shared/errors.ts";
 import { readText } from "../../shared/files.ts";
+import { jsonText } from "../../shared/json.ts";
 import { trace } from "../../shared/trace.ts";
 import { trustedBundle } from "../proxies/authorities.ts";
 import { authorizationFor, type NpmConfig, PUBLIC_REGISTRY, registryOf } from "./npmrc.ts";
@@ -117,7 +118,7 @@ export class Registry {
     for await (const chunk of this.#get(new URL(name.replace("/", "%2f"), registry), registry, accept, limit)) {
       chunks.push(chunk);
     }
-    const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), Listing), Buffer.concat(chunks).toString());
+    const parsed = v.safeParse(jsonText(Listing), Buffer.concat(chunks).toString());
     if (!parsed.success) throw unusable();
     this.#listings.set(name, parsed.output);
     return parsed.output;

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { cancelled, JackinError } from "../../shared/errors.ts";
-import { isWithin } from "../../shared/work/paths.ts";
+import { isWithin } from "../../shared/paths.ts";
 import type { Paths } from "../system/paths.ts";
 import { confirm, isInteractive } from "../terminal/prompts.ts";
 import type { Mount } from "./mounts.ts";

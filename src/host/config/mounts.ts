@@ -1,6 +1,6 @@
 import { join, posix, resolve } from "node:path";
 import { JackinError, usageError } from "../../shared/errors.ts";
-import { isWithin } from "../../shared/work/paths.ts";
+import { isWithin } from "../../shared/paths.ts";
 import { tidyPath } from "./fields.ts";
 
 export const ISOLATIONS = ["shared", "worktree", "clone"] as const;

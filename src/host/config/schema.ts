@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { AGENT_NAMES, type AgentName } from "../../shared/agents/registry.ts";
 import { parseKey } from "../../shared/input/keys.ts";
-import { isWithin } from "../../shared/work/paths.ts";
+import { isWithin } from "../../shared/paths.ts";
 import { PAIR_RULE, readPair } from "../ports/pairs.ts";
 import { dockerEntries } from "./docker.ts";
 import { EnvMapSchema } from "./env-schema.ts";

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { JackinError } from "../../shared/errors.ts";
-import { isWithin } from "../../shared/work/paths.ts";
+import { isWithin } from "../../shared/paths.ts";
 import type { Workspace } from "./load.ts";
 
 /** The workspaces that fit `cwd` best: it is their workdir, or lies deepest below one of their sources. */

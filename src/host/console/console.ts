@@ -3,7 +3,7 @@ import { standardTty } from "../../shared/attach/tty.ts";
 import { divertMessages } from "../../shared/cli/output.ts";
 import { systemClock } from "../../shared/clock.ts";
 import { EXIT } from "../../shared/errors.ts";
-import { isWithin } from "../../shared/typed-paths.ts";
+import { isWithin } from "../../shared/paths.ts";
 import { currentDirectory } from "../operations/directories.ts";
 import { Fleet } from "../operations/fleet/fleet.ts";
 import { notifyDesktop } from "../operations/fleet/notifier.ts";

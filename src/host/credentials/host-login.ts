@@ -3,6 +3,8 @@ import * as v from "valibot";
 import type { BorrowedLogin } from "../../shared/agents/agent.ts";
 import { AGENTS, type AgentName } from "../../shared/agents/registry.ts";
 import { readText } from "../../shared/files.ts";
+import { jsonText } from "../../shared/json.ts";
+import { isWithin } from "../../shared/paths.ts";
 import { run } from "../../shared/process.ts";
 
 export interface Host {
@@ -34,7 +36,7 @@ export function onHost(agent: AgentName, path: string, { home, env }: Pick<Host,
   const { folder, folderVariable } = AGENTS[agent].login;
   const own = folderVariable && env[folderVariable];
   const moves = { [folder]: own, ".local/share": env.XDG_DATA_HOME, ".config": env.XDG_CONFIG_HOME };
-  const [from, to] = Object.entries(moves).find(([from, to]) => to && `${path}/`.startsWith(`${from}/`)) ?? [];
+  const [from, to] = Object.entries(moves).find(([from, to]) => to && isWithin(path, from)) ?? [];
   // A file beside the agent's folder, such as .claude.json, moves into it.
   const moved = from && to ? to + path.slice(from.length) : own && path.startsWith(folder) ? join(own, path) : path;
   return resolve(home, moved.replace(/^~(?=\/|$)/, "."));
@@ -58,7 +60,7 @@ export async function borrowHostLogin(
   }
   text ??= readText(join(source, name));
   if (text === undefined) return undefined;
-  const parsed = v.safeParse(v.pipe(v.string(), v.parseJson()), text);
+  const parsed = v.safeParse(jsonText(v.unknown()), text);
   // The parser's own message would quote the file.
   if (!parsed.success) throw new Error(`${join(source, name)} is not valid JSON`);
   return borrow(parsed.output, host.now);

@@ -1,12 +1,13 @@
 import { readdirSync } from "node:fs";
 import { join, normalize } from "node:path";
 import * as v from "valibot";
+import { jsonText } from "../../shared/json.ts";
 import { MAX_ROLE_FILES } from "../roles/local.ts";
 import { isPlainFolder, readUntrusted } from "../untrusted/files.ts";
 import { badDevcontainer, type Devcontainer } from "./file.ts";
 
 const MAX_IGNORE = 2 ** 20;
-const Words = v.pipe(v.string(), v.parseJson(), v.array(v.string()));
+const Words = jsonText(v.array(v.string()));
 
 function sourcesOf(instruction: string): string[] {
   const [, verb = "", flags = "", rest = ""] = /^\s*(COPY|ADD|RUN)\s+((?:--\S+\s+)*)(.*)/is.exec(instruction) ?? [];

@@ -1,6 +1,6 @@
 import { usageError } from "../../shared/errors.ts";
+import { isWithin } from "../../shared/paths.ts";
 import { cleanLine } from "../../shared/text.ts";
-import { isWithin } from "../../shared/work/paths.ts";
 import type { Manifest } from "./manifest.ts";
 import { INSTANCE_ID, idInName } from "./names.ts";
 

@@ -1,9 +1,9 @@
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { JackinError } from "../../shared/errors.ts";
+import { isWithin } from "../../shared/paths.ts";
 import { cleanLine, count } from "../../shared/text.ts";
 import { listIgnored } from "../../shared/work/git.ts";
-import { isWithin } from "../../shared/work/paths.ts";
 import type { Stage } from "../cockpit/progress.ts";
 import { select } from "../terminal/prompts.ts";
 import { removeTree } from "../untrusted/files.ts";

@@ -1,7 +1,7 @@
 import { JackinError } from "../../shared/errors.ts";
+import { isWithin } from "../../shared/paths.ts";
 import { cleanLine } from "../../shared/text.ts";
 import { Git } from "../../shared/work/git.ts";
-import { isWithin } from "../../shared/work/paths.ts";
 import { type HostRepository, openRepository, refuseMidOperation } from "./host-repository.ts";
 import type { OperatorMount } from "./site.ts";
 

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, renameSync } from "node:fs";
 import * as v from "valibot";
 import { codeOf, JackinError } from "../../shared/errors.ts";
+import { jsonText } from "../../shared/json.ts";
 import { type DirtyExitPolicy, EXIT_ACTION_FILE } from "../../shared/work/report.ts";
 import { exitAction } from "../../shared/work/verdict.ts";
 import { readUntrusted, removeTree } from "../untrusted/files.ts";
@@ -61,10 +62,7 @@ interface Finalized {
 
 /** After a clean end, with the container stopped or gone: saved checkouts go, and the rest as the operator chose. */
 export async function finalizeWork(site: WorkSite, policy: DirtyExitPolicy): Promise<Finalized> {
-  const answer = v.safeParse(
-    v.pipe(v.string(), v.parseJson()),
-    readUntrusted(site.folders.state, EXIT_ACTION_FILE, 64),
-  );
+  const answer = v.safeParse(jsonText(v.unknown()), readUntrusted(site.folders.state, EXIT_ACTION_FILE, 64));
   const discard = exitAction(policy, answer.output) === "discard";
   const all = await examine({ ...site, running: false }, discard ? "whole" : "thin");
   const kept = all.filter(({ verdict }) => !discard && verdict.kind !== "saved");

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
-import { isWithin } from "../../shared/work/paths.ts";
+import { isWithin } from "../../shared/paths.ts";
 import { readUntrusted } from "../untrusted/files.ts";
 import { parseConfig } from "./review/config-file.ts";
 

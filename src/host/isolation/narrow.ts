@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync, renameSync, symlinkSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { writeAtomic } from "../../shared/files.ts";
-import { isWithin } from "../../shared/work/paths.ts";
+import { isWithin } from "../../shared/paths.ts";
 import type { Mount } from "../engine/spec.ts";
 import { inspectUntrusted, isPlainFolder } from "../untrusted/files.ts";
 import { isIsolated } from "./checks.ts";

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { CONTAINER } from "../../shared/container-paths.ts";
 import { codeOf, JackinError } from "../../shared/errors.ts";
+import { jsonText } from "../../shared/json.ts";
 import { cleanLine } from "../../shared/text.ts";
 import { type BundleKind, CheckoutReport, type Inspection, NO_GIT_STATUS } from "../../shared/work/report.ts";
 import type { Engine, Output } from "../engine/engine.ts";
@@ -63,7 +64,7 @@ export async function runThrowaway(site: WorkSite, spec: Omit<ContainerSpec, "na
 function parse({ code, stdout, stderr }: Output): Inspection {
   if (code !== 0) throw failure(cleanLine(stderr, 300) || `the check ended with status ${code}`);
   let offset = stdout.indexOf("\n") + 1;
-  const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), CheckoutReport), stdout.toString("utf8", 0, offset));
+  const parsed = v.safeParse(jsonText(CheckoutReport), stdout.toString("utf8", 0, offset));
   if (!parsed.success) throw failure("the container's report is malformed");
   const bundles = parsed.output.repositories.map(({ bundleBytes }) => {
     offset += bundleBytes;

@@ -4,6 +4,7 @@ import * as v from "valibot";
 import { AGENTS, type AgentName } from "../../shared/agents/registry.ts";
 import { JackinError } from "../../shared/errors.ts";
 import { readText, writeAtomic } from "../../shared/files.ts";
+import { jsonText } from "../../shared/json.ts";
 import { jwtClaims } from "../../shared/jwt.ts";
 import { tryLock } from "../../shared/lock.ts";
 import { registerSecret } from "../../shared/trace.ts";
@@ -63,7 +64,7 @@ export async function signIn(paths: Paths, agent: AgentName, extra: readonly str
       const place = await saveToken(paths, agent, { token, expires });
       return `Signed in to ${title} until ${new Date(expires).toISOString().slice(0, 10)}. The token is in ${place}.`;
     }
-    const file = v.safeParse(v.pipe(v.string(), v.parseJson()), readText(join(home, login.name)));
+    const file = v.safeParse(jsonText(v.unknown()), readText(join(home, login.name)));
     const shared = file.success ? flow.split(file.output, process.env) : undefined;
     if (!shared) throw failed("left no subscription login");
     const expiry = jwtClaims(shared.accessToken)?.exp;

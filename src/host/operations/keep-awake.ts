@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { tryLock } from "../../shared/lock.ts";
+import { runInBackground } from "../system/background.ts";
 import type { Host } from "./host.ts";
 import { observeAll } from "./observe.ts";
 
@@ -8,11 +9,7 @@ const CHECK_EVERY_MS = 15_000;
 /** Starts the watcher in the background. Only macOS needs one; a second one ends at once. */
 export function startKeepAwake(): void {
   if (process.platform !== "darwin") return;
-  Bun.spawn([process.execPath, "keep-awake"], {
-    cwd: "/",
-    detached: true,
-    stdio: ["ignore", "ignore", "ignore"],
-  }).unref();
+  runInBackground("keep-awake");
 }
 
 async function anyWantsIt(host: Host): Promise<boolean> {

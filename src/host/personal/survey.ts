@@ -4,7 +4,7 @@ import type { PersonalIndex } from "../../shared/agents/handoff.ts";
 import { AGENT_NAMES, AGENTS } from "../../shared/agents/registry.ts";
 import { codeOf, JackinError } from "../../shared/errors.ts";
 import { readText } from "../../shared/files.ts";
-import { isWithin } from "../../shared/work/paths.ts";
+import { isWithin } from "../../shared/paths.ts";
 import { isTable } from "../config/fields.ts";
 import { type Host, onHost } from "../credentials/host-login.ts";
 import { isSecretFile, withoutSecrets } from "./secrets.ts";

@@ -5,6 +5,7 @@ import { readStored, writeStored } from "../../shared/files.ts";
 import { type Lock, tryLock } from "../../shared/lock.ts";
 import { PortPair } from "../../shared/protocol/messages/ports.ts";
 import type { InstanceFolders } from "../instances/store.ts";
+import { runInBackground } from "../system/background.ts";
 
 type Folders = Pick<InstanceFolders, "root">;
 
@@ -39,9 +40,5 @@ export function ensureRelay(id: string, folders: Folders): void {
   const vacancy = claimRelay(folders);
   if (!vacancy) return;
   vacancy.release();
-  Bun.spawn([process.execPath, "relay", id], {
-    cwd: "/",
-    detached: true,
-    stdio: ["ignore", "ignore", "ignore"],
-  }).unref();
+  runInBackground("relay", id);
 }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { writeStored } from "../../shared/files.ts";
+import { isWithin } from "../../shared/paths.ts";
 import { cleanLine } from "../../shared/text.ts";
 import { TOOL_CACHE, TOOLS_FORMAT, toolsPlanPath } from "../../shared/tools.ts";
 import type { Stage } from "../cockpit/progress.ts";
@@ -47,7 +48,7 @@ export async function coverDependencies(launch: Launch, binds: readonly Mount[],
   for (const { dst, readonly, isolation } of plan.mounts) {
     const bind = binds.find(({ target }) => target === dst);
     if (readonly || bind?.kind !== "bind" || !plan.project.mounts.some((own) => own.dst === dst)) continue;
-    const named = `${plan.project.workdir}/`.startsWith(`${dst}/`)
+    const named = isWithin(plan.project.workdir, dst)
       ? plan.settings.tools.dependencyFolders.map((folder) => join(plan.project.workdir, folder).slice(dst.length + 1))
       : [];
     const folders = [...new Set([...named, ...findDependencyFolders(bind.source)])];
@@ -55,8 +56,7 @@ export async function coverDependencies(launch: Launch, binds: readonly Mount[],
     for (const folder of folders.filter((each) => !tracked.has(each))) {
       const target = join(dst, folder);
       // Where another mount is at, above or inside it, that one decides what is there.
-      const crosses = (other: string): boolean =>
-        `${target}/`.startsWith(`${other}/`) || other.startsWith(`${target}/`);
+      const crosses = (other: string): boolean => isWithin(target, other) || other.startsWith(`${target}/`);
       if ([...binds, ...volumes].some((other) => other.target.length > dst.length && crosses(other.target))) continue;
       if (volumes.length === MAX_VOLUMES) {
         stage.warn(

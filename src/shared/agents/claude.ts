@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { jsonText } from "../json.ts";
 import {
   type Agent,
   endingIn,
@@ -19,12 +20,13 @@ const KEEP_DAYS = 3650;
 /** Claude cuts a project folder's name here, and adds a hash. */
 const NAME_LIMIT = 200;
 
-const json = <Schema extends v.GenericSchema>(schema: Schema) => v.pipe(v.string(), v.parseJson(), schema);
-const Running = json(
+const Running = jsonText(
   v.object({ sessionId: v.string(), cwd: v.optional(v.string(), ""), updatedAt: v.optional(v.number(), 0) }),
 );
-const Ended = json(v.object({ projects: v.record(v.string(), v.object({ lastSessionId: v.optional(v.string()) })) }));
-const Marketplaces = json(v.record(v.string(), v.looseObject({})));
+const Ended = jsonText(
+  v.object({ projects: v.record(v.string(), v.object({ lastSessionId: v.optional(v.string()) })) }),
+);
+const Marketplaces = jsonText(v.record(v.string(), v.looseObject({})));
 
 /** The files of a folder's conversations, relative to the home. */
 function transcriptsOf({ list }: HomeFiles, folder: string): string[] {

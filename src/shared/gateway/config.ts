@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { jsonText } from "../json.ts";
 
 export const GATEWAY = {
   port: 3128,
@@ -85,7 +86,7 @@ export const REFUSALS: Record<Exclude<Decision["verdict"], "allowed">, string> =
 };
 
 export function parseDecision(line: string): Decision | undefined {
-  const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), Decision), line);
+  const parsed = v.safeParse(jsonText(Decision), line);
   return parsed.success ? parsed.output : undefined;
 }
 

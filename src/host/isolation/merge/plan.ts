@@ -1,8 +1,8 @@
 import { join, resolve } from "node:path";
 import { JackinError } from "../../../shared/errors.ts";
+import { isWithin } from "../../../shared/paths.ts";
 import { cleanLine, shellQuote } from "../../../shared/text.ts";
 import { type Git, revisions, Shadow } from "../../../shared/work/git.ts";
-import { isWithin } from "../../../shared/work/paths.ts";
 import { inspectUntrusted } from "../../untrusted/files.ts";
 import { listEdits } from "../carry.ts";
 import { refuseMidOperation, takeObjects } from "../host-repository.ts";
@@ -119,7 +119,7 @@ async function refuseBranch({ host }: Work, branch: string): Promise<void> {
     throw new JackinError("bad-branch", `${cleanLine(branch)} is not a valid branch name.`, { fix: "Choose another." });
   }
   const taken = await host.git.lines(["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"]);
-  const clash = taken.find((name) => `${name}/`.startsWith(`${branch}/`) || branch.startsWith(`${name}/`));
+  const clash = taken.find((name) => isWithin(name, branch) || branch.startsWith(`${name}/`));
   if (clash)
     throw new JackinError("branch-exists", `${host.src} already has the branch ${clash}.`, {
       fix: "Choose another name.",

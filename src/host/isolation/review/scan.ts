@@ -2,7 +2,7 @@ import { type Dirent, existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import * as v from "valibot";
 import { readText } from "../../../shared/files.ts";
-import { isWithin } from "../../../shared/work/paths.ts";
+import { isWithin } from "../../../shared/paths.ts";
 import { inspectUntrusted, isPlainFolder } from "../../untrusted/files.ts";
 import { parseConfig } from "./config-file.ts";
 import { isInclude } from "./risks.ts";

@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { JackinError, usageError } from "../../../shared/errors.ts";
 import { readText } from "../../../shared/files.ts";
-import { isWithin } from "../../../shared/work/paths.ts";
+import { isWithin } from "../../../shared/paths.ts";
 import {
   type Config,
   findWorkspaceName,

@@ -1,6 +1,6 @@
 import { AGENTS } from "../../../shared/agents/registry.ts";
 import { CONTAINER } from "../../../shared/container-paths.ts";
-import { isWithin } from "../../../shared/work/paths.ts";
+import { isWithin } from "../../../shared/paths.ts";
 import type { Launch } from "./launch.ts";
 
 /** Whether the agent is to work at once with nobody there to sign it in, and has no way to a model but through us. */

@@ -1,11 +1,8 @@
 import * as v from "valibot";
-import { cleanLine } from "../../text.ts";
 import { defineCall, defineEvent } from "../define.ts";
+import { cleanedLine } from "../fields.ts";
 
-const Line = v.pipe(
-  v.string(),
-  v.transform((text) => cleanLine(text, 500)),
-);
+const Line = cleanedLine(500);
 const WebUrl = v.pipe(v.string(), v.maxLength(2048), v.regex(/^https?:\/\/[\x21-\x7e]+$/));
 
 export const Checks = v.object({

@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { cleanLine } from "../../text.ts";
 import { defineCall, defineEvent, defineStream } from "../define.ts";
+import { cleanedLine } from "../fields.ts";
 
 export const Port = v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(65535));
 /** `port` is the container's. */
@@ -8,10 +8,7 @@ export const PortPair = v.object({ port: Port, hostPort: Port });
 export type PortPair = v.InferOutput<typeof PortPair>;
 export const MAX_FORWARDS = 64;
 
-const Name = v.pipe(
-  v.string(),
-  v.transform((name) => cleanLine(name, 40)),
-);
+const Name = cleanedLine(40);
 const Server = v.object({ port: Port, name: Name });
 export type Server = v.InferOutput<typeof Server>;
 

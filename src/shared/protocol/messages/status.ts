@@ -1,12 +1,9 @@
 import * as v from "valibot";
-import { cleanLine } from "../../text.ts";
 import { defineCall, defineEvent } from "../define.ts";
+import { cleanedLine } from "../fields.ts";
 import { SessionId, SessionInfo } from "./sessions.ts";
 
-const Line = v.pipe(
-  v.string(),
-  v.transform((text) => cleanLine(text, 1024)),
-);
+const Line = cleanedLine(1024);
 const Count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 
 export type State = SessionInfo["state"];

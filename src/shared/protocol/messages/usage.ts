@@ -1,12 +1,9 @@
 import * as v from "valibot";
-import { cleanLine } from "../../text.ts";
 import { defineCall, defineEvent } from "../define.ts";
+import { cleanedLine } from "../fields.ts";
 import { SessionId } from "./sessions.ts";
 
-const Line = v.pipe(
-  v.string(),
-  v.transform((text) => cleanLine(text, 300)),
-);
+const Line = cleanedLine(300);
 const Amount = v.pipe(v.number(), v.finite(), v.minValue(0));
 /** Milliseconds since the epoch, within what a Date holds. */
 const Time = v.pipe(Amount, v.maxValue(8.64e15));
