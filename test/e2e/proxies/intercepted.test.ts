@@ -35,7 +35,8 @@ async function behindProxy(options: { host: string; login?: string }) {
         return new Response((await response.text()).replaceAll(origin, "https://npm.test"), response);
       },
       "api.anthropic.com": forwardTo(`http://127.0.0.1:${model.port}`),
-      "images.test": () => new Response(null, { status: 404 }),
+      // An address, since the engine looks a registry's name up itself, and no resolver answers here.
+      "198.19.0.1": () => new Response(null, { status: 404 }),
     },
     options,
   );
@@ -86,7 +87,7 @@ test("a role, its build, an agent, panes and the sidecar all get through a proxy
     python3 -c 'import urllib.request as u; print(u.urlopen("https://site.test/python").read().decode(), end="")'
     git ls-remote ${ROLE} main | cut -f2
     npm view --registry https://npm.test/npm/ @ampcode/cli version
-    docker pull images.test/tool > /dev/null 2>&1 || true`,
+    docker pull 198.19.0.1/tool > /dev/null 2>&1 || true`,
   );
   expect(printed.split("\n")).toEqual([
     `/${word}`,
@@ -98,7 +99,7 @@ test("a role, its build, an agent, panes and the sidecar all get through a proxy
     "refs/heads/main",
     "1.0.0",
   ]);
-  expect(proxy.seen).toContain("https://images.test/v2/");
+  expect(proxy.seen).toContain("https://198.19.0.1/v2/");
 
   const image = await docker(["inspect", "--format={{.Config.Image}}", container]);
   const stored = [
