@@ -4,7 +4,7 @@ import { type Decision, type GuardedSecret, REFUSALS } from "../shared/gateway/c
 import { readHead } from "../shared/gateway/head.ts";
 import { Refusal } from "../shared/gateway/refusal.ts";
 import { formatTarget, type Target } from "../shared/gateway/rules.ts";
-import { proxyCredentials, resolve, unreachable } from "./dial.ts";
+import { proxyCredentials, resolve, resolveIfKnown, unreachable } from "./dial.ts";
 import type { Journal } from "./journal.ts";
 import type { Logins } from "./logins.ts";
 import { judgeAddress, judgeTarget } from "./policy.ts";
@@ -36,8 +36,8 @@ async function admit(
   };
   const verdict = judgeTarget(policy, target, guarded);
   if (verdict !== "allowed") throw refuse(verdict);
-  // Behind a proxy, outside names often resolve only there.
-  const found = !proxied ? await resolve(target.host) : guarded ? [] : await resolve(target.host).catch(() => []);
+  const anyAddressWillDo = guarded || (policy.network === "open" && policy.deny.length === 0);
+  const found = !proxied ? await resolve(target.host) : anyAddressWillDo ? [] : await resolveIfKnown(target.host);
   const verdicts = found.map((host) => (guarded ? "allowed" : judgeAddress(policy, { host, port: target.port })));
   const addresses = found.filter((_, index) => verdicts[index] === "allowed");
   const against = verdicts.find((each) => each !== "allowed");

@@ -10,6 +10,7 @@ import { covers, formatTarget, parseEntries, type Rule, type Target } from "../s
 import type { Header } from "./request.ts";
 
 const CONNECT_MS = 15_000;
+const KNOWN_NAME_MS = 2000;
 const KEEP_ALIVE_MS = 60_000;
 
 async function established<S extends Socket>(socket: S, event: "connect" | "secureConnect"): Promise<S> {
@@ -37,6 +38,11 @@ export async function resolve(host: string): Promise<string[]> {
   if (isIP(host)) return [host];
   const found = await lookup(host, { all: true });
   return found.sort((a, b) => a.family - b.family).map(({ address }) => address);
+}
+
+/** Behind a proxy, outside names often resolve only there, and the local resolver may not even answer. */
+export function resolveIfKnown(host: string): Promise<string[]> {
+  return Promise.race([resolve(host).catch(() => []), Bun.sleep(KNOWN_NAME_MS).then(() => [])]);
 }
 
 export function proxyCredentials({ username, password }: URL): Header[] {
