@@ -2,8 +2,10 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { cancelled, JackinError } from "../../shared/errors.ts";
 import { isWithin } from "../../shared/paths.ts";
+import { cleanLine } from "../../shared/text.ts";
 import type { Paths } from "../system/paths.ts";
 import { confirm, isInteractive } from "../terminal/prompts.ts";
+import { suspectLink } from "../untrusted/links.ts";
 import type { Mount } from "./mounts.ts";
 
 const SECRET_PLACES: Record<string, string> = {
@@ -45,7 +47,8 @@ export function sensitiveReason(src: string, paths: Paths): string | undefined {
   );
   if (engineSocket || statSync(src, { throwIfNoEntry: false })?.isSocket())
     return "lets the agent reach a host service";
-  return undefined;
+  const link = suspectLink(paths, src);
+  return link && cleanLine(`leads to ${realpathSync(src)} through ${link}, a link that an agent could have made`);
 }
 
 export function refuseIsolatedSecrets(mounts: readonly Mount[], paths: Paths): void {
@@ -70,7 +73,7 @@ export async function confirmSensitive(mounts: readonly Mount[], paths: Paths): 
   if (!isInteractive()) {
     throw new JackinError("sensitive-mount", "A sensitive mount needs confirmation, and there is no terminal.", {
       detail,
-      fix: "Mount a narrower folder, or run the command in a terminal.",
+      fix: "Mount a narrower folder, by its real path, or run the command in a terminal.",
     });
   }
   if (!(await confirm({ message: "Let the agent use this sensitive mount?", detail }))) throw cancelled();

@@ -5,6 +5,7 @@ import type { Stage } from "../cockpit/progress.ts";
 import type { Additions } from "../engine/additions.ts";
 import type { Mount } from "../engine/spec.ts";
 import { unlinkUntrusted } from "../untrusted/files.ts";
+import { markWritable } from "../untrusted/links.ts";
 import { createCheckout, type MountRequest } from "./checkout.ts";
 import { checkLayout, isIsolated, openSource, refuseTwins, sharedPaths } from "./checks.ts";
 import { shareMount } from "./narrow.ts";
@@ -58,7 +59,10 @@ async function share(site: Site, all: readonly OperatorMount[], stage: Stage): P
     } = shareMount(site, mount, all);
     if (own) binds.set(own.target, own);
     covers.push(...narrowing);
-    for (const root of roots) await startWatch(site.paths, root, site.id, (text) => stage.warn(text));
+    for (const root of roots) {
+      markWritable(site.paths, root);
+      await startWatch(site.paths, root, site.id, (text) => stage.warn(text));
+    }
   }
   const operators = new Set(all.map(({ dst }) => dst));
   for (const cover of covers.filter(({ target }) => !operators.has(target))) {

@@ -3,6 +3,7 @@ import { symlinkSync } from "node:fs";
 import { sensitiveReason } from "../../../src/host/config/mount-checks.ts";
 import { combineMounts, parseMountSpec, redundantMounts } from "../../../src/host/config/mounts.ts";
 import { changeMounts, displacedMounts } from "../../../src/host/config/workspace-edits.ts";
+import { markWritable } from "../../../src/host/untrusted/links.ts";
 import { configHome } from "../../support/config-home.ts";
 
 const mount = (spec: string) => parseMountSpec(spec, { cwd: "/cwd", home: "/home/dana" });
@@ -63,4 +64,19 @@ test("sensitive sources are found through links and parents", async () => {
   expect(reason("home")).toBe("holds your whole home folder");
   expect(reason("home/.config/jackin")).toBe("holds jackin's own settings or state");
   expect([reason("project"), reason("home/.sshd"), reason("home/code")]).toEqual([undefined, undefined, undefined]);
+});
+
+test("a source behind a link in a folder that an agent could write is sensitive", async () => {
+  await using home = configHome();
+  home.write("private/notes/diary", "");
+  home.write("project/plain/file", "");
+  symlinkSync(`${home.root}/private`, `${home.project}/plain/data`);
+  symlinkSync(`${home.project}/plain/data`, `${home.root}/shortcut`);
+  symlinkSync(home.project, `${home.root}/code`);
+  const reasons = (...paths: string[]) => paths.map((path) => sensitiveReason(`${home.root}/${path}`, home.paths));
+  expect(reasons("project/plain/data")).toEqual([undefined]);
+  markWritable(home.paths, home.project);
+  const planted = expect.stringContaining(`through ${home.project}/plain/data, a link that an agent could have made`);
+  expect(reasons("project/plain/data", "code/plain/data/notes", "shortcut")).toEqual([planted, planted, planted]);
+  expect(reasons("project/plain", "code", "private")).toEqual([undefined, undefined, undefined]);
 });
