@@ -15,6 +15,8 @@ const MENU_COLS = 20;
 const MENU_KEYS = 80;
 /** A chain of dialogs takes at most this many Enters; after them the operator is taken to be typing in a pane. */
 const DIALOG_ENTERS = 3;
+/** Without this bound, a capsule that spent every key could keep a dialog "open" through a day of typing. */
+const DIALOG_ACTIONS = 4;
 
 /**
  * The gate between a capsule and the host. It follows the operator's own input, and believes nothing that the capsule
@@ -24,6 +26,7 @@ export class Gestures {
   readonly #grantedAt = new Map<Permit, number>();
   #menuKeysLeft = 0;
   #entersLeft = 0;
+  #actionsLeft = 0;
   #afterPrefix = false;
 
   constructor(
@@ -52,7 +55,12 @@ export class Gestures {
       });
     }
     // A dialog may stay open for a further action.
+    this.#entersLeft = --this.#actionsLeft > 0 ? DIALOG_ENTERS : 0;
+  }
+
+  #mayOpenDialog(): void {
     this.#entersLeft = DIALOG_ENTERS;
+    this.#actionsLeft = DIALOG_ACTIONS;
   }
 
   #key(event: KeyEvent): void {
@@ -62,10 +70,10 @@ export class Gestures {
     this.#afterPrefix = !afterPrefix && !inMenu && prefix !== null && matchesKey(event, prefix);
     if (afterPrefix ? pressed(event, "space", ":") : palette && matchesKey(event, palette)) {
       this.#menuKeysLeft = inMenu ? 0 : MENU_KEYS;
-      this.#entersLeft = DIALOG_ENTERS;
+      this.#mayOpenDialog();
       this.#grantedAt.clear();
     } else if (this.#afterPrefix) {
-      this.#entersLeft = DIALOG_ENTERS;
+      this.#mayOpenDialog();
     } else if (inMenu) {
       this.#menuKey(event);
     } else if (this.#entersLeft > 0) {
@@ -85,7 +93,7 @@ export class Gestures {
   #click({ x, y }: MouseEvent): void {
     const inMenu = this.#menuKeysLeft > 0;
     this.#menuKeysLeft = !inMenu && y === 0 && x >= this.cols() - MENU_COLS ? MENU_KEYS : 0;
-    this.#entersLeft = DIALOG_ENTERS;
+    this.#mayOpenDialog();
     this.#afterPrefix = false;
     this.#grant(inMenu && y > 0 ? "clipboard" : "action");
   }

@@ -77,6 +77,17 @@ test("one gesture buys one action, even of many asked at once", async () => {
   expect([capsule.opened(), capsule.clipboardCalls(), capsule.exported()]).toEqual([["https://example.test/"], [], []]);
 });
 
+test("a capsule that spends every key after one click soon gets nothing", async () => {
+  await using capsule = fakeCapsule();
+  await capsule.click();
+  const outcomes = [];
+  for (const key of "typing") {
+    await capsule.type(key);
+    outcomes.push(await outcomeOf(capsule.link.call(OpenUrl, { url: "https://example.test/" })));
+  }
+  expect(outcomes).toEqual([...Array(4).fill("done"), "no-gesture", "no-gesture"]);
+});
+
 test("with host actions off, no gesture is enough", async () => {
   await using capsule = fakeCapsule({ hostActions: false });
   for (const attempt of attempts(capsule)) {
