@@ -10,6 +10,7 @@ import { globalSettings, pushRemote, repositorySettings } from "./repository.ts"
 import { agentKeys, type Destination, destinationOf, knownHosts, signingKey } from "./tools.ts";
 import {
   AUTOMATIC_SIGNING,
+  LOCAL_NAMES,
   type PushFacts,
   planSigning,
   pushVerdict,
@@ -17,7 +18,7 @@ import {
   type SshAgent,
 } from "./verdicts.ts";
 
-export interface PushRequest extends Pick<PushFacts, "network" | "hostPorts"> {
+export interface PushRequest extends Pick<PushFacts, "network" | "allowedHosts" | "hostPorts"> {
   granted: boolean;
   home: string;
   /** The project's folder on the host, and whether the container gets a private copy of it. */
@@ -55,9 +56,13 @@ function signingEntries({ key, automatic }: Signing): Entry[] {
   ];
 }
 
-function sshConfig(to: Destination | undefined): string {
+/** ssh takes the first value that it finds for each setting. */
+function sshConfig(to: Destination | undefined, network: PushFacts["network"]): string {
+  // `Match host` sees the name after `HostName`. The gateway's loopback is not the container's.
+  const others = `Match host *,${LOCAL_NAMES.map((name) => `!${name}`).join(",")}`;
+  const gateway = network === "allowlist" ? [others, "ProxyCommand jackin-capsule connect %h %p"] : [];
   const alias = to && [`Host ${to.alias}`, `HostName ${to.hostname}`, `Port ${to.port}`, to.user && `User ${to.user}`];
-  return `${["Include ~/.ssh/config", ...(alias || []), "Host *", "Include /etc/ssh/ssh_config"].filter(Boolean).join("\n")}\n`;
+  return `${["Include ~/.ssh/config", ...(alias || []), ...gateway, "Host *", "Include /etc/ssh/ssh_config"].filter(Boolean).join("\n")}\n`;
 }
 
 function tokenHosts({ GH_TOKEN, GH_HOST, GH_ENTERPRISE_TOKEN }: PushRequest["env"]): string[] {
@@ -94,7 +99,7 @@ export async function preparePush(
     const { text, known } = await knownHosts(to, home);
     destination = to && { ...to, known };
     write("known_hosts", text);
-    write("config", sshConfig(to));
+    write("config", sshConfig(to, request.network));
     write("allowed_signers", agent.keys.map((key) => `* ${key}\n`).join(""));
     entries.push(["core", "sshCommand", `ssh -F ${INSIDE}/config`]);
     // A private copy has GitHub's HTTPS address, for which there may be no token.

@@ -1,3 +1,4 @@
+import { covers, formatTarget, parseEntries } from "../../shared/gateway/rules.ts";
 import type { PortPair } from "../../shared/protocol/messages/ports.ts";
 import type { Remote } from "./remote.ts";
 import type { GitSettings } from "./repository.ts";
@@ -17,6 +18,7 @@ export interface PushFacts {
   /** The hosts for which the instance has a token. */
   tokenHosts: readonly string[];
   network: "open" | "allowlist" | "none";
+  allowedHosts: readonly string[];
   hostPorts: readonly PortPair[];
   /** Looked up only for an SSH remote with the agent. */
   destination?: (Destination & { known: boolean }) | undefined;
@@ -25,18 +27,27 @@ export interface PushFacts {
 const GRANT = "add --ssh-agent, or set ssh_agent = true in [docker.grants]";
 const LOGIN = "run `gh auth login` here, then load again";
 
-function sshObstacle({ agent, destination: to, network, hostPorts }: PushFacts, host: string): string | undefined {
+export const LOCAL_NAMES = ["localhost", "127.0.0.1", "::1"];
+
+function sshObstacle(
+  { agent, destination: to, network, allowedHosts, hostPorts }: PushFacts,
+  host: string,
+): string | undefined {
   if (agent.kind === "not-granted") {
     return `the instance has no SSH key. To mend it, ${GRANT}${host === "github.com" ? `; or ${LOGIN}` : ""}.`;
   }
   if (agent.kind === "missing" || !to) return "it needs your SSH agent.";
   if (agent.keys.length === 0) return "your SSH agent holds no key. Run `ssh-add` here.";
   if (to.proxied) return `your ssh reaches ${host} through ProxyJump or ProxyCommand, which the instance does not get.`;
-  const local = /^(localhost|127\.0\.0\.1|::1)$/.test(to.hostname);
+  const local = LOCAL_NAMES.includes(to.hostname);
   if (local && !hostPorts.some(({ port }) => port === to.port)) {
     return `it is on this machine. Add --host-port ${to.port}.`;
   }
-  if (!local && network !== "open") return "SSH needs an open network. Use an HTTPS remote, or push from here.";
+  if (!local && network === "none") return "the instance has no network.";
+  const target = { host: to.hostname.toLowerCase(), port: to.port };
+  if (!local && network === "allowlist" && !covers(parseEntries(allowedHosts), target)) {
+    return `it is not on the allowlist. Add "${formatTarget(target)}" to allowed_hosts, or allow it when it is blocked.`;
+  }
   return to.known ? undefined : `${host} is not in your known_hosts. Run \`git fetch\` here once, then load again.`;
 }
 

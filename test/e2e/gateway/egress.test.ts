@@ -1,6 +1,7 @@
 import { afterAll, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { BASE_IMAGE, docker, inSealedNetwork, MOCK_ADDRESS, ownEngine, sandboxLabel } from "../../support/engine.ts";
+import { startSshAgent } from "../../support/host-servers.ts";
 import { inside, json, launchSandbox, loadDetached, shellAnswers } from "../../support/instances.ts";
 import { mockResolver } from "../../support/mock-dns.ts";
 import { KEY } from "../../support/terminal.ts";
@@ -52,8 +53,9 @@ sandbox.write(
   "home/.config/jackin/workspaces/offline.toml",
   `${mounts}[docker.grants]\nnetwork = "none"\nallowed_hosts = ["web.test"]\n`,
 );
+await startSshAgent(sandbox);
 const [closed, open] = await Promise.all(
-  ["closed", "open"].map((name) => loadDetached(sandbox, ["agent-smith", name, "--shell", "--docker"])),
+  ["closed", "open"].map((name) => loadDetached(sandbox, ["agent-smith", name, "--shell", "--docker", "--ssh-agent"])),
 );
 
 afterAll(async () => {
@@ -91,7 +93,7 @@ test("a listed name and port is reached, at whatever address it has now; an unli
   await expectOnlyOpen("name", (mark) => bothWays(`http://${mark}.test/`));
 });
 
-test("SSH goes through the gateway too", async () => {
+test("SSH goes through the gateway too, also with the operator's agent", async () => {
   const request = "printf 'GET /piped HTTP/1.1\\r\\nHost: x\\r\\nConnection: close\\r\\n\\r\\n'";
   expect(await inside(sandbox, closed, `${request} | jackin-capsule connect web.test 80`)).toEndWith("mock answers");
   expect(await inside(sandbox, closed, "git ls-remote git@web.test:x 2>&1 || true")).toContain(

@@ -21,7 +21,13 @@ test.each([
   ["a:b", { agent: FORWARDED, destination: { ...destination, known: false } }, "not in your known_hosts"],
   ["a:b", { agent: FORWARDED, destination: { ...destination, proxied: true } }, "ProxyJump"],
   ["a:b", { agent: FORWARDED, destination: { ...destination, hostname: "localhost" } }, "--host-port 22"],
-  ["a:b", { agent: FORWARDED, destination, network: "allowlist" }, "needs an open network"],
+  ["a:b", { agent: FORWARDED, destination, network: "allowlist", allowedHosts: ["a.test:443"] }, 'Add "a.test:22"'],
+  [
+    "a:b",
+    { agent: FORWARDED, destination, network: "allowlist", allowedHosts: ["*.a.test"] },
+    "will work, with your SSH",
+  ],
+  ["a:b", { agent: FORWARDED, destination, network: "none" }, "has no network"],
 ])("a push to %s with %j", (url, facts, said) => {
   const usual = { name: "origin", agent: { kind: "not-granted" }, tokenHosts: [], network: "open", hostPorts: [] };
   const verdict = pushVerdict({ ...usual, remote: parseRemote(url), ...facts });

@@ -18,6 +18,7 @@ export async function preparePorts(launch: Launch, stage: Stage, credentials: Pr
     isolated: plan.mounts.some(({ dst, isolation }) => dst === main.dst && isolation !== "shared"),
     configFolder: folders.config,
     network: profile.network,
+    allowedHosts: grants.allowed_hosts,
     hostPorts,
     env,
     credentials,
