@@ -7,6 +7,8 @@ export interface Policy {
   allow: Rule[];
   deny: Rule[];
   host: Rule[];
+  /** Closed on any network: the way to a proxy on the host's loopback, and through it to all that listens there. */
+  loopback: Rule[];
 }
 
 type Verdict = Decision["verdict"];
@@ -17,16 +19,18 @@ const PRIVATE = parseEntries(
     " ",
   ),
 );
+const LOOPBACK = parseEntries(["127.0.0.0/8", "0.0.0.0/8", "::/127"]);
 const GLOBAL_IPV6 = parseEntries(["2000::/3"]);
 /** Teredo and 6to4 carry an IPv4 address of the sender's choice. */
 const TUNNELLED_IPV6 = parseEntries(["2001::/32", "2002::/16"]);
 
-export function policyOf({ network, allow, hostAddresses }: GatewaySettings, grants: NetworkGrants): Policy {
+export function policyOf({ network, allow, hostAddresses, upstream }: GatewaySettings, grants: NetworkGrants): Policy {
   return {
     network,
     allow: parseEntries([...allow, ...grants.allow]),
     deny: parseEntries(grants.deny),
     host: parseEntries(hostAddresses),
+    loopback: upstream.relays?.length ? LOOPBACK : [],
   };
 }
 
@@ -46,6 +50,7 @@ function isPublic(address: Target): boolean {
 /** For an address that an allowed name has resolved to just now. */
 export function judgeAddress(policy: Policy, address: Target): Verdict {
   if (covers(policy.deny, address)) return "denied";
+  if (covers(policy.loopback, address)) return "private";
   if (policy.network === "open" || covers(policy.allow, address)) return "allowed";
   return isPublic(address) && !covers(policy.host, address) ? "allowed" : "private";
 }

@@ -45,10 +45,9 @@ export function routeOf(request: Request, via: "port" | "socket", secrets: reado
   const authority = named ?? prefix ?? headerOf(request, "host") ?? "";
   const path = (below ?? rest).replace(/^\/?/, "/");
   const guarded = guardedServer(authority, secrets);
-  if (guarded) {
-    if (method === "TRACE" || method === "TRACK") throw new Refusal(405, `${method} would echo a credential`);
-    return { kind: "request", path, ...guarded };
-  }
+  // The operator's proxy gets a password too, and may answer these itself.
+  if (method === "TRACE" || method === "TRACK") throw new Refusal(405, `${method} would echo a credential`);
+  if (guarded) return { kind: "request", path, ...guarded };
   const server = scheme || via === "socket" ? serverOf(`${scheme ?? "https"}://${authority}`) : undefined;
   if (!server) throw new Refusal(404, "no credential of this instance is for that server");
   return { kind: "request", server, path, secrets: [] };

@@ -7,7 +7,7 @@ import { Refusal } from "../../src/shared/gateway/refusal.ts";
 import { formatTarget, PRESETS, parseEntry, parseTarget } from "../../src/shared/gateway/rules.ts";
 
 const policy = (allow, deny = [], network = "allowlist") =>
-  policyOf({ network, allow, hostAddresses: ["203.0.113.9"] }, { allow: [], deny });
+  policyOf({ network, allow, hostAddresses: ["203.0.113.9"], upstream: {} }, { allow: [], deny });
 
 test.each([
   ["example.com", "EXAMPLE.com.:443", true],
@@ -73,6 +73,17 @@ test("a name leads to the host or a private address only with an address rule", 
   expect(closed.filter((host) => judge([], host) !== "private")).toEqual([]);
   expect(["203.0.113.10", "2001:db8::1"].map((host) => judge([], host))).toEqual(["allowed", "allowed"]);
   expect(judge(["10.234.0.0/24"], "10.234.0.2")).toBe("allowed");
+});
+
+test("with a proxy on the host's loopback, not even an open network reaches a loopback address", () => {
+  const upstream = { relays: [{ port: 3129, hostPort: 8080 }] };
+  const open = policyOf({ network: "open", allow: [], hostAddresses: [], upstream }, { allow: [], deny: [] });
+  const hosts = ["127.0.0.1", "0.0.0.0", "::1", "::", "::ffff:7f00:1", "10.0.0.1"];
+  expect(hosts.filter((host) => judgeAddress(open, { host, port: 3129 }) === "allowed")).toEqual(["10.0.0.1"]);
+});
+
+test("TRACE goes to no server, since a proxy on the way could echo its password", () => {
+  expect(() => routeOf(parseRequest("TRACE http://a.test/ HTTP/1.1"), "port", [])).toThrow("would echo");
 });
 
 const pieces = (...parts) =>
