@@ -89,6 +89,11 @@ export class FrameDecoder {
     private readonly maxPayload: number = MAX_PAYLOAD,
   ) {}
 
+  /** Whether a frame has begun and not ended. */
+  get midFrame(): boolean {
+    return this.#heldBytes > 0;
+  }
+
   push(chunk: Buffer): void {
     let rest = chunk;
     // Only what completes a held frame is copied.

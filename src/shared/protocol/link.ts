@@ -16,6 +16,7 @@ import {
   toFailure,
 } from "./frame.ts";
 import { Outbox } from "./outbox.ts";
+import { StallWatch } from "./stall.ts";
 import { Stream } from "./stream.ts";
 
 /** Carries a Link's bytes. Its owner reports back through `receive`, `writable` and `destroy`. */
@@ -74,6 +75,8 @@ export class Link {
   readonly #clock: Clock;
   readonly #outbox: Outbox;
   readonly #decoder: FrameDecoder;
+  /** Only the daemon cuts a silent peer off; a client outwaits a container that is paused. */
+  readonly #stall: StallWatch | undefined;
   readonly #events = new Map<string, { schema: Schema; signal: Signal<unknown> }>();
   readonly #handlers = new Map<string, (body: unknown, attachment: Buffer) => unknown>();
   readonly #acceptors = new Map<string, (body: unknown, stream: Stream) => unknown>();
@@ -84,6 +87,7 @@ export class Link {
   #nextCall = 1;
   #nextStream: number;
   #runningCalls = 0;
+  #paused = false;
 
   constructor(
     private readonly transport: Transport,
@@ -91,6 +95,8 @@ export class Link {
   ) {
     this.#clock = options.clock ?? systemClock;
     this.#nextStream = options.side === "client" ? 1 : 2;
+    const stalled = (): void => this.destroy(protocolError("it stopped in the middle of a frame"));
+    if (options.side === "server") this.#stall = new StallWatch(this.#clock, stalled);
     this.#outbox = new Outbox((bytes) => transport.write(bytes));
     this.#decoder = new FrameDecoder((kind, id, payload) => this.#dispatch(kind, id, payload), options.maxPayload);
   }
@@ -175,10 +181,14 @@ export class Link {
 
   /** Stops reading from the peer altogether, which holds it back. */
   pause(): void {
+    this.#paused = true;
+    this.#watchStall();
     this.transport.pause();
   }
 
   resume(): void {
+    this.#paused = false;
+    this.#watchStall();
     this.transport.resume();
   }
 
@@ -197,6 +207,7 @@ export class Link {
     if (this.#state === "closed") return;
     this.#state = "closed";
     this.#cancelLinger?.();
+    this.#stall?.stop();
     this.transport.close();
     const reason = error ?? disconnected();
     for (const settle of this.#pending.values()) settle(reason);
@@ -208,6 +219,7 @@ export class Link {
   receive(chunk: Buffer): void {
     try {
       if (this.isOpen) this.#decoder.push(chunk);
+      this.#watchStall();
     } catch (error) {
       this.destroy(toJackinError(error));
     }
@@ -220,6 +232,10 @@ export class Link {
     this.#outbox.flush();
     if (this.#state === "closing" && this.#outbox.empty) this.destroy();
     else if (wasBehind && !this.behind) this.drained.emit();
+  }
+
+  #watchStall(): void {
+    this.#stall?.expect(this.isOpen && !this.#paused && this.#decoder.midFrame);
   }
 
   #send(frame: Buffer, urgent = true): void {

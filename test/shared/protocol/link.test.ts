@@ -182,3 +182,19 @@ test("INV-D15: only the transfer that is idle for the whole limit expires, by th
   expect(accepted.map((stream) => stream.signal.aborted)).toEqual([true, false]);
   expect(await failure(Array.fromAsync(idle))).toBe("idle");
 });
+
+test("the daemon drops a peer that stops in mid-frame for ten seconds, unless it has paused that peer itself", () => {
+  const clock = new ManualClock();
+  const { server } = linkPair({ clock });
+  for (const part of [Buffer.of(0, 0, 0, 9), Buffer.of(1)]) {
+    server.receive(part);
+    clock.advance(9999);
+  }
+  server.pause();
+  clock.advance(60_000);
+  server.resume();
+  clock.advance(9999);
+  expect(server.isOpen).toBe(true);
+  clock.advance(1);
+  expect(server.isOpen).toBe(false);
+});
