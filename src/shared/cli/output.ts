@@ -29,7 +29,9 @@ export function print(text: string): void {
 }
 
 export function printJson(fields: object): void {
-  print(JSON.stringify({ schema_version: "v1", ...fields }));
+  // JSON leaves the 8-bit controls as they are, and some terminals obey them.
+  const escaped = (control: string): string => `\\u00${control.charCodeAt(0).toString(16)}`;
+  print(JSON.stringify({ schema_version: "v1", ...fields }).replace(/[\x7f-\x9f]/g, escaped));
 }
 
 let held: string[] | undefined;

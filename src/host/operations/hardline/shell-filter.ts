@@ -2,8 +2,8 @@
 const SEQUENCE =
   /\x1b[\]P_^Xk][^\x07\x1b]*(?:\x07|\x1b\\|(?=\x1b[^\\]))|\x1b\[[0-?]*[ -/]*[@-~]|\x1b[ -/]+[0-~]|\x1b[0-OQ-WYZ\\`-jl-~]|[\x05\x1b\x80-\x9f]/g;
 const UNFINISHED = /^\x1b(?:[\]P_^Xk][^\x07\x1b]*\x1b?|\[[0-?]*[ -/]*|[ -/]*)$/;
-// Drawing, modes and cursor reports. Not window operations (t) or printing (i), which act outside the screen.
-const HARMLESS = /^\x1b(?:\[[0-?]*[ -/]*[@-hj-su-~]|[()][0AB]|[78=>DEHMc])$/;
+// Drawing, modes and cursor reports. Not window operations (t), printing (i) or checksums (y), which read the screen.
+const HARMLESS = /^\x1b(?:\[[0-?]*[ -/]*[@-hj-su-xz-~]|[()][0AB]|[78=>DEHMc])$/;
 const MAX_PENDING = 64 * 1024;
 
 /**
