@@ -70,7 +70,7 @@ export class Clients {
   }
 
   /** Gives the screen to this connection, and tells the client that had it why. */
-  attach(link: Link, { size, capabilities, keys, hostActions, name }: AttachRequest): void {
+  attach(link: Link, { size, capabilities, keys, hostActions, name, silent }: AttachRequest): void {
     void this.dismiss({ reason: "displaced", by: name });
     const client: Client = { link, size, capabilities, keys, hostActions, focused: true };
     const decoder = new InputDecoder();
@@ -85,7 +85,7 @@ export class Clients {
       }),
       link.on(Redraw, () => this.redraw.emit()),
       link.closed.on(() => this.#release()),
-      this.clock.after(SETTLE_MS, () => this.#settle()),
+      this.clock.after(silent ? 0 : SETTLE_MS, () => this.#settle()),
     ];
     const release = (): void => {
       for (const cancel of cancels) cancel();

@@ -16,6 +16,7 @@ export interface StageRecord {
 export interface Remark {
   text: string;
   warning: boolean;
+  vital?: boolean;
 }
 
 const MAX_OUTPUT_LINES = 20_000;
@@ -34,8 +35,8 @@ export class LaunchLog implements Progress {
 
   constructor(readonly signal: AbortSignal) {}
 
-  notice(text: string): void {
-    this.#remark({ text, warning: false });
+  notice(text: string, weight?: "vital"): void {
+    this.#remark({ text, warning: false, vital: weight === "vital" });
   }
 
   warn(text: string): void {
@@ -60,7 +61,7 @@ export class LaunchLog implements Progress {
     try {
       const result = await work({
         signal: this.signal,
-        notice: (text) => this.notice(text),
+        notice: (text, weight) => this.notice(text, weight),
         warn: (text) => this.warn(text),
         update: (detail, fraction) =>
           this.updated.emit(Object.assign(record, { detail: cleanLine(redact(detail)), fraction })),
@@ -101,8 +102,8 @@ export class LaunchLog implements Progress {
     return this.#failures.get(thrown);
   }
 
-  #remark({ text, warning }: Remark): void {
-    const remark = { text: cleanText(redact(text)), warning };
+  #remark(raw: Remark): void {
+    const remark = { ...raw, text: cleanText(redact(raw.text)) };
     this.remarks.push(remark);
     this.remarked.emit(remark);
   }

@@ -1,7 +1,7 @@
 import { note, warn } from "../../shared/cli/output.ts";
 import { cancelled } from "../../shared/errors.ts";
 import { isInteractive } from "../terminal/prompts.ts";
-import { LaunchLog } from "./launch-log.ts";
+import { LaunchLog, type Remark } from "./launch-log.ts";
 import { printPlainLines } from "./plain-lines.ts";
 
 /** What one stage of a long operation reports through. Layers below `operations/` take this and print nothing. */
@@ -12,12 +12,13 @@ export interface Stage {
   update(detail: string, fraction?: number): void;
   /** A build's or a pull's raw output. */
   output(chunk: string | Uint8Array): void;
-  /** A line that the operator should keep, such as which account pays. */
-  notice(text: string): void;
+  /** A line for the scrollback. A `vital` one, such as which account pays, is also shown inside, as warnings are. */
+  notice(text: string, weight?: "vital"): void;
   warn(text: string): void;
 }
 
 export interface Progress extends Pick<Stage, "signal" | "notice" | "warn"> {
+  readonly remarks: readonly Remark[];
   /** Runs one named stage; several may run at once. A failure names its stage. Prompts work inside. */
   stage<T>(name: string, work: (stage: Stage) => T | Promise<T>): Promise<T>;
 }

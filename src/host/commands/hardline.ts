@@ -4,6 +4,7 @@ import { print, printJson, warn } from "../../shared/cli/output.ts";
 import { EXIT, usageError } from "../../shared/errors.ts";
 import type { Link } from "../../shared/protocol/link.ts";
 import { ListSessions, NewSession } from "../../shared/protocol/messages/sessions.ts";
+import type { Remark } from "../cockpit/launch-log.ts";
 import type { Manifest } from "../instances/manifest.ts";
 import { currentDirectory } from "../operations/directories.ts";
 import type { Intent } from "../operations/hardline/path.ts";
@@ -46,13 +47,16 @@ async function instanceHere(host: Host, interactive: boolean, readOnly: boolean)
 async function connect(
   { host, instance, interactive }: Visit,
   intent: Intent,
-): Promise<{ instance: Manifest; link: Link }> {
+): Promise<{ instance: Manifest; link: Link; remarks?: readonly Remark[] }> {
   const role = interactive ? "attach" : "controller";
   const link = await reach(host, instance, intent, role);
   if (link !== "rebuild") return { instance, link };
   const { rebuild } = await import("../operations/hardline/rebuild.ts");
   const options = { title: `Rebuilding instance ${instance.id}`, plain: !interactive };
-  return (await progress()).withProgress(options, (stages) => rebuild(host, instance, role, stages));
+  return (await progress()).withProgress(options, async (stages) => ({
+    ...(await rebuild(host, instance, role, stages)),
+    remarks: stages.remarks,
+  }));
 }
 
 async function showInspection({ host, instance, json }: Visit): Promise<number> {
@@ -70,12 +74,15 @@ async function openSession(visit: Visit): Promise<number> {
   const { host, interactive } = visit;
   const { instance, link } = await connect(visit, "new");
   const { prepareAgent } = await import("../operations/hardline/new-session.ts");
-  const agent = await (await progress()).withProgress(
+  const { agent, remarks } = await (await progress()).withProgress(
     { title: `New session in ${instance.id}`, plain: !interactive },
-    (stages) => prepareAgent(host, instance, { wanted: visit.agent, ask: interactive }, stages),
+    async (stages) => ({
+      agent: await prepareAgent(host, instance, { wanted: visit.agent, ask: interactive }, stages),
+      remarks: stages.remarks,
+    }),
   );
   const program = { kind: "agent", agent } as const;
-  if (interactive) return attend(host, instance, link, { name: NAME, open: { program } });
+  if (interactive) return attend(host, instance, link, { name: NAME, open: { program }, remarks });
   const { id } = await link.call(NewSession, { program });
   if (visit.json) printJson({ instance_id: instance.id, session_id: id, agent });
   else print(String(id));
@@ -95,14 +102,14 @@ async function askAndAct(visit: Visit, detail: string): Promise<number> {
 
 /** With `careful`, an instance that runs several agents is not attached to unasked. */
 async function reconnect(visit: Visit, careful = false): Promise<number> {
-  const { instance, link } = await connect(visit, "reconnect");
+  const { instance, link, remarks } = await connect(visit, "reconnect");
   if (!visit.interactive) {
     if (visit.json) printJson({ instance_id: instance.id, container: instance.container, state: "running" });
     else print(`${instance.id} ${instance.container} running`);
     return EXIT.ok;
   }
   const agents = careful ? (await link.call(ListSessions, {})).sessions.filter(({ agent }) => agent !== null) : [];
-  if (agents.length < 2) return attend(visit.host, instance, link, { name: NAME });
+  if (agents.length < 2) return attend(visit.host, instance, link, { name: NAME, remarks });
   link.destroy();
   return askAndAct(visit, `Instance ${instance.id} runs ${agents.length} agent sessions.`);
 }

@@ -47,10 +47,11 @@ async function launch(
   }
   if (!detached) await makeFirstOffers(host.paths, request);
   const title = `Loading ${request.selector} in ${request.project.workspace?.name ?? request.project.directory}`;
-  const { instance, link } = await withProgress({ title, plain: detached }, (progress) =>
-    load(host, request, choice.dead, progress),
-  );
-  if (!detached) return attend(host, instance, link, { name: NAME });
+  const { instance, link, remarks } = await withProgress({ title, plain: detached }, async (progress) => ({
+    ...(await load(host, request, choice.dead, progress)),
+    remarks: progress.remarks,
+  }));
+  if (!detached) return attend(host, instance, link, { name: NAME, remarks });
   if (json) printJson({ instance_id: instance.id, container: instance.container });
   else print(`${instance.id} ${instance.container} running`);
   return EXIT.ok;

@@ -140,7 +140,8 @@ export async function prepareCredentials(asked: CredentialsRequest, stage: Repor
     const { title } = AGENTS[agent];
     if (payer) {
       payers[agent] = payer;
-      stage.notice(`${title}${agent === request.launched ? " uses" : ", if you start it, uses"} ${payer}.`);
+      if (agent === request.launched) stage.notice(`${title} uses ${payer}.`, "vital");
+      else stage.notice(`${title}, if you start it, uses ${payer}.`);
     }
     if (agent !== request.launched) continue;
     if (!payer)

@@ -1,3 +1,4 @@
+import { ANSWER_WAIT_MS, knownTerminal } from "../../shared/attach/answers.ts";
 import { ASK_ATTRIBUTES, askColours, modeSequences } from "../../shared/attach/modes.ts";
 import { detectCapabilities } from "../../shared/attach/settings.ts";
 import { standardTty, type Tty } from "../../shared/attach/tty.ts";
@@ -25,8 +26,6 @@ export interface View {
 }
 
 const FRAME_MS = 16;
-/** How long a closing screen waits for answers that would otherwise be typed into the shell. */
-const ANSWER_WAIT_MS = 250;
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 let current: HostScreen | undefined;
 
@@ -38,6 +37,7 @@ export class HostScreen {
   view: View | undefined;
   readonly #closing = new AbortController();
   readonly #answered = Promise.withResolvers<void>();
+  readonly #patience = setTimeout(() => this.#heard(false), knownTerminal.silent ? 0 : ANSWER_WAIT_MS);
   readonly #renderer: Renderer;
   readonly #releaseMessages: Cancel = holdMessages();
   #grid = new Grid(0, 0);
@@ -103,10 +103,15 @@ export class HostScreen {
   }
 
   async close(): Promise<void> {
-    const timer = setTimeout(this.#answered.resolve, ANSWER_WAIT_MS);
     await this.#answered.promise;
-    clearTimeout(timer);
+    clearTimeout(this.#patience);
     this.#restore();
+  }
+
+  #heard(answer: boolean): void {
+    clearTimeout(this.#patience);
+    knownTerminal.silent = !answer;
+    this.#answered.resolve();
   }
 
   readonly #restore = (): void => {
@@ -141,7 +146,7 @@ export class HostScreen {
 
   #handle(event: InputEvent): void {
     if (event.kind !== "reply") (this.dialogs.top ? this.dialogs : this.view)?.input(event);
-    else if (event.reply.type === "device-attributes") this.#answered.resolve();
+    else if (event.reply.type === "device-attributes") this.#heard(true);
     else if (event.reply.type === "colour" && event.reply.slot === "background")
       this.#theme = themeFor(event.reply.rgb);
   }

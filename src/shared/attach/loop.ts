@@ -6,6 +6,7 @@ import { readInput } from "../input/reader.ts";
 import type { Link } from "../protocol/link.ts";
 import { Attach, Goodbye, type Keys, Redraw, Resize } from "../protocol/messages/attach.ts";
 import { greet } from "../protocol/messages/hello.ts";
+import { ANSWER_WAIT_MS, knownTerminal } from "./answers.ts";
 import { checkFrame } from "./check-frame.ts";
 import { Effects } from "./effects.ts";
 import { ASK_ATTRIBUTES, ASK_CELL_SIZE, askColours, modeSequences, STOP_REPORTS } from "./modes.ts";
@@ -15,8 +16,6 @@ import { detectCapabilities, type Env } from "./settings.ts";
 import type { Tty } from "./tty.ts";
 
 const RESIZE_GAP_MS = 16;
-/** How long a leaving client waits for answers that would otherwise be typed into the shell. */
-const ANSWER_WAIT_MS = 250;
 /** A mouse that was in use this recently may have reports on their way. */
 const MOUSE_BUSY_MS = 500;
 const PULSE_TIMEOUT_MS = 5000;
@@ -65,7 +64,7 @@ export class AttachLoop implements AttachSession {
       // Both go out before the terminal is touched, so that the daemon draws meanwhile.
       const calls = [
         greet(link, "attach"),
-        link.call(Attach, { size, capabilities, keys, name, open, focus, hostActions }),
+        link.call(Attach, { size, capabilities, keys, name, open, focus, hostActions, silent: knownTerminal.silent }),
       ];
       Promise.all(calls).catch((error) => (codeOf(error) === "disconnected" ? lost() : this.fail(error)));
       this.#take();

@@ -43,8 +43,9 @@ test("Claude Code works, outlives its terminal and a crash, exits clean, and onl
   );
 
   const first = sandbox.terminal(["jackin", "load"], { kitty: true });
+  await first.waitFor("▌ Claude Code uses ANTHROPIC_API_KEY", START_MS);
   await first.waitFor(READY.claude, START_MS);
-  expect(first.output).toContain("Claude Code uses ANTHROPIC_API_KEY");
+
   await submitTwoLines(first);
   await first.waitFor("The file is written.");
   expect(readFileSync(file, "utf8")).toBe("hello");

@@ -6,6 +6,7 @@ import { holdMessages, note, warn } from "../../../shared/cli/output.ts";
 import { EXIT, messageOf } from "../../../shared/errors.ts";
 import type { Link } from "../../../shared/protocol/link.ts";
 import { installBridge } from "../../affordances/install.ts";
+import type { Remark } from "../../cockpit/launch-log.ts";
 import { loadConfig } from "../../config/load.ts";
 import { type AttachSettings, attachSettings } from "../../config/settings.ts";
 import type { Manifest } from "../../instances/manifest.ts";
@@ -14,6 +15,7 @@ import type { Host } from "../../operations/host.ts";
 import { serveForwards } from "../../ports/attached.ts";
 import { readGrants } from "../../ports/grants.ts";
 import { isInteractive } from "../../terminal/prompts.ts";
+import { showAsToasts } from "./toasts.ts";
 
 const ignore = (): void => undefined;
 
@@ -32,7 +34,7 @@ export async function attend(
   host: Host,
   instance: Manifest,
   link: Link,
-  options: Pick<AttachOptions, "name" | "open" | "focus">,
+  { remarks = [], ...options }: Pick<AttachOptions, "name" | "open" | "focus"> & { remarks?: readonly Remark[] },
 ): Promise<number> {
   const { hostAttach, ...keys } = await settingsOf(host);
   const title = instance.workspace ?? basename(instance.directory);
@@ -44,9 +46,9 @@ export async function attend(
     if (bridge.hostActions) serveForwards(installed, () => readGrants(host.store.folders(instance.id)).ports);
   };
   const release = holdMessages();
-  const outcome = await attach(link, { ...options, ...keys, title, hostActions: bridge.hostActions, extend }).finally(
-    release,
-  );
+  const attached = attach(link, { ...options, ...keys, title, hostActions: bridge.hostActions, extend });
+  showAsToasts(link, remarks);
+  const outcome = await attached.finally(release);
   // Closing the window, often right after an exit, must not cut the cleanup short.
   process.off("SIGHUP", ignore).on("SIGHUP", ignore);
 

@@ -34,7 +34,7 @@ async function renewCredential(
   const said: (() => void)[] = [];
   const held = {
     ...stage,
-    notice: (text: string) => said.push(() => stage.notice(text)),
+    notice: (text: string, weight?: "vital") => said.push(() => stage.notice(text, weight)),
     warn: (text: string) => said.push(() => stage.warn(text)),
   };
   const request = {

@@ -36,6 +36,8 @@ export const Attach = defineCall(
     name: v.string(),
     /** Whether the client carries out host actions. */
     hostActions: v.optional(v.boolean(), false),
+    /** The terminal answers no queries, so the first tab need not wait for its colours. */
+    silent: v.optional(v.boolean(), false),
     /** A new tab, which takes focus. */
     open: v.optional(v.omit(NewSession.params, ["focus"])),
     focus: v.optional(SessionId),
