@@ -22,6 +22,8 @@ export interface Cell extends Attributes {
 /** Cells are laid out as in shared/compositor/cell.ts. An entry of the two tables counts only if its cell says so. */
 export interface Line {
   _data: Uint32Array;
+  /** Ours: the cells that a narrowed line had, of which `_data` is the start. */
+  _room?: Uint32Array | undefined;
   _combined: Record<number, string | undefined>;
   _extendedAttrs: Record<number, Extended | undefined>;
   length: number;

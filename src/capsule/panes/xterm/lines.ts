@@ -20,18 +20,39 @@ function erase(data: Uint32Array, start: number, end: number, background: number
   }
 }
 
+/** Gives rows of cells that share a block of memory, since the engine rounds an array of a row's size up by a third. */
+function allocator(): (cols: number) => Uint32Array {
+  let block = new ArrayBuffer(0);
+  let used = 0;
+  return (cols) => {
+    const bytes = cols * WORDS * Uint32Array.BYTES_PER_ELEMENT;
+    if (used + bytes > block.byteLength) {
+      block = new ArrayBuffer(BLOCK_BYTES);
+      used = 0;
+    }
+    used += bytes;
+    return new Uint32Array(block, used - bytes, cols * WORDS);
+  };
+}
+
 function patchLines(prototype: Line): void {
   const { addCodepointToCell, replaceCells } = prototype;
+  const allocate = allocator();
 
   // xterm's own would grow a line over its neighbours in a shared block.
   prototype.resize = function (cols, cell) {
     const data = this._data;
-    if (cols < this.length) this._data = data.subarray(0, cols * WORDS);
-    if (cols > this.length) {
-      this._data = new Uint32Array(cols * WORDS);
+    // A line keeps what it gives up, since a zoom or a closed split will soon want it back.
+    const room = this._room?.buffer === data.buffer ? this._room : data;
+    if (cols * WORDS <= room.length) {
+      this._room = room;
+      this._data = cols * WORDS === room.length ? room : room.subarray(0, cols * WORDS);
+    } else {
+      this._room = undefined;
+      this._data = allocate(cols);
       this._data.set(data);
-      erase(this._data, this.length, cols, cell.bg);
     }
+    erase(this._data, this.length, cols, cell.bg);
     this.length = cols;
     return false;
   };
@@ -73,25 +94,6 @@ function patchLines(prototype: Line): void {
   };
 }
 
-/** Makes lines that share a block of memory, since the engine rounds an array of a row's size up by a third. */
-function lineMaker(model: Line): (cols: number) => Line {
-  const BufferLine = model.constructor as new (cols: number, fill: object) => Line;
-  let block = new ArrayBuffer(0);
-  let used = 0;
-  return (cols) => {
-    const bytes = cols * WORDS * Uint32Array.BYTES_PER_ELEMENT;
-    if (used + bytes > block.byteLength) {
-      block = new ArrayBuffer(BLOCK_BYTES);
-      used = 0;
-    }
-    const line = new BufferLine(0, model);
-    line._data = new Uint32Array(block, used, cols * WORDS);
-    line.length = cols;
-    used += bytes;
-    return line;
-  };
-}
-
 /** Makes erasing and scrolling cheap. `trimmed` is told of each line that such a scroll drops. */
 export function tuneLines(core: Core, trimmed: () => void): void {
   const service = core._bufferService;
@@ -99,7 +101,10 @@ export function tuneLines(core: Core, trimmed: () => void): void {
   if (!patched) patchLines(Object.getPrototypeOf(handler._activeBuffer.lines.get(0)));
   patched = true;
 
-  const newLine = lineMaker(handler._activeBuffer.lines.get(0));
+  // Each pane has its own blocks, so that closing it frees them.
+  const allocate = allocator();
+  const sample = handler._activeBuffer.lines.get(0);
+  const BufferLine = sample.constructor as new (cols: number, fill: object) => Line;
   const scroll = service.scroll.bind(service);
   service.scroll = (attributes, wrapped = false) => {
     const buffer = handler._activeBuffer;
@@ -111,7 +116,9 @@ export function tuneLines(core: Core, trimmed: () => void): void {
     }
     let line: Line;
     if (length < lines.maxLength) {
-      line = newLine(service.cols);
+      line = new BufferLine(0, sample);
+      line._data = allocate(service.cols);
+      line.length = service.cols;
       lines.push(line);
       buffer.ydisp = ++buffer.ybase;
     } else {
