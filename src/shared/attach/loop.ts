@@ -212,22 +212,25 @@ export class AttachLoop implements AttachSession {
         if (event.kind === "key") this.#checkPulse(event);
         if (event.kind === "mouse") this.#mouseAt = this.clock.now();
         this.#effects.observe(event);
-        if (this.#filters.length === 0 || (await this.#passes(event, send))) batch.push(event.raw);
+        const verdict = passes(event, this.#filters);
+        if (verdict instanceof Promise) send();
+        if (verdict === true || (await verdict)) batch.push(event.raw);
       }
       send();
       if (link.behind && link.isOpen) await caughtUp(link);
     }
     if (!signal.aborted) this.end({ reason: "hangup", signal: "SIGHUP" });
   }
+}
 
-  async #passes(event: InputEvent, sendEarlier: () => void): Promise<boolean> {
-    for (const filter of this.#filters) {
-      const verdict = filter(event);
-      if (verdict instanceof Promise) sendEarlier();
-      if (!(await verdict)) return false;
-    }
-    return true;
+/** A promise only if a filter gives one, so that most keys wait for nothing. */
+function passes(event: InputEvent, filters: readonly InputFilter[], from = 0): boolean | Promise<boolean> {
+  for (let index = from; index < filters.length; index++) {
+    const verdict = filters[index]?.(event);
+    if (verdict instanceof Promise) return verdict.then((passed) => passed && passes(event, filters, index + 1));
+    if (!verdict) return false;
   }
+  return true;
 }
 
 function caughtUp(link: Link): Promise<void> {

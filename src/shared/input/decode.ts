@@ -53,9 +53,15 @@ function scanSequence(bytes: Buffer): Scan {
   return third >= 0x40 && third <= 0x7e ? ss3Key(String.fromCharCode(third), bytes.subarray(0, 3)) : "no";
 }
 
+/** One event for each key, since a paste without brackets is millions of them. */
+function asciiKey(byte: number): InputEvent {
+  ASCII_KEYS[byte] ??= characterKey(String.fromCharCode(byte), Buffer.of(byte));
+  return ASCII_KEYS[byte];
+}
+
 function scanCharacter(bytes: Buffer, start: number, final: boolean): InputEvent | "more" {
   const lead = bytes[start] ?? 0;
-  if (lead < 0x80) return characterKey(String.fromCharCode(lead), bytes.subarray(start, start + 1));
+  if (lead < 0x80) return asciiKey(lead);
   const length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
   const raw = bytes.subarray(start, start + length);
   const continued = lead >= 0xc2 && raw.subarray(1).every((byte) => (byte & 0xc0) === 0x80);
@@ -103,12 +109,6 @@ export class InputDecoder {
   }
 
   push(chunk: Buffer): InputEvent[] {
-    // Most reads are one typed character, and their time is the key's echo.
-    const byte = chunk.length === 1 && this.#held === EMPTY && !this.#pasting ? (chunk[0] as number) : ESC;
-    if (byte !== ESC && byte < 0x80) {
-      ASCII_KEYS[byte] ??= characterKey(String.fromCharCode(byte), Buffer.of(byte));
-      return [ASCII_KEYS[byte]];
-    }
     return this.#decode(this.#held.length > 0 ? Buffer.concat([this.#held, chunk]) : chunk, false);
   }
 
