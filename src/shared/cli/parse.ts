@@ -1,4 +1,4 @@
-import { parseArgs } from "node:util";
+import type { parseArgs } from "node:util";
 import { usageError } from "../errors.ts";
 import { nearest } from "../nearest.ts";
 import { type Command, type Flag, GLOBAL_FLAGS, type Invocation, takesValue } from "./command.ts";
@@ -11,13 +11,17 @@ function choose(label: string, typed: string, choices: readonly string[] | undef
 }
 
 function tokenize(words: string[], flags: Record<string, Flag>): NonNullable<ReturnType<typeof parseArgs>["tokens"]> {
+  // Loading the parser is a tenth of an attach, and most commands are typed without a flag.
+  if (!words.some((word) => word.startsWith("-"))) {
+    return words.map((value, index) => ({ kind: "positional", index, value }));
+  }
   const options = Object.fromEntries(
     Object.entries(flags).map(([name, flag]) => [
       name,
       { type: takesValue(flag) ? ("string" as const) : ("boolean" as const), ...(flag.short && { short: flag.short }) },
     ]),
   );
-  return parseArgs({ args: words, options, strict: false, tokens: true }).tokens;
+  return process.getBuiltinModule("node:util").parseArgs({ args: words, options, strict: false, tokens: true }).tokens;
 }
 
 /** Checks the words that follow a command's name against its declaration. `name` is as typed: `jackin load`. */
