@@ -2,7 +2,7 @@ import type { Pane } from "../panes/pane.ts";
 import type { Exports } from "../transfers/exports.ts";
 import type { Parts } from "../ui/parts.ts";
 import type { Position } from "../ui/text/lines.ts";
-import { linkAt, readingsAt, type Token, tokenAt } from "../ui/text/tokens.ts";
+import { linkAt, readingsAt, readingsOn, type Token, tokenAt } from "../ui/text/tokens.ts";
 
 /** Something on screen that the host can open or take a copy of. */
 export interface Target {
@@ -16,7 +16,7 @@ export interface Target {
 
 const ANY_URL = /^([a-z][a-z\d+.-]+:\/\/|(javascript|data|file|tel):.)/i;
 /** Words without a dot or a slash are left unlabelled, though a click finds `Makefile` too. */
-const CANDIDATE = /[./:]/;
+const CANDIDATE = new Set("./:");
 
 /** A URL of any scheme, so that one which may not be opened is refused aloud. */
 export function urlAt(pane: Pane, position: Position): string | undefined {
@@ -26,12 +26,14 @@ export function urlAt(pane: Pane, position: Position): string | undefined {
   return ANY_URL.test(text) ? text : undefined;
 }
 
-function fileAmong(exports: Exports, pane: Pane, readings: readonly Token[]): Token | undefined {
-  return readings.find(({ text }) => !ANY_URL.test(text) && exports.isFile(text, pane));
+/** Tells which tokens name a file, and asks the disk once for each text. */
+function fileTest(exports: Exports, pane: Pane): (token: Token) => boolean {
+  const known = new Map<string, boolean>();
+  return ({ text }) => known.getOrInsertComputed(text, () => !ANY_URL.test(text) && exports.isFile(text, pane));
 }
 
 export function fileAt(exports: Exports, pane: Pane, position: Position): Token | undefined {
-  return fileAmong(exports, pane, readingsAt(pane, position));
+  return readingsAt(pane, position).find(fileTest(exports, pane));
 }
 
 /** Looks under the focused pane's cursor, then just before it, where typing leaves the cursor. */
@@ -44,19 +46,22 @@ export function atCursor<T>(ui: Parts, find: (pane: Pane, position: Position) =>
 
 function targetsIn(exports: Exports, pane: Pane, top: number): Target[] {
   const targets: Target[] = [];
+  const isFile = fileTest(exports, pane);
   let next: Position = { line: top, column: 0 };
   for (let line = top; line < top + pane.rows; line++) {
     const cells = pane.line(line)?.cells ?? [];
+    let readingsIn: ((column: number) => Token[]) | undefined;
     for (let column = 0; column < cells.length; column++) {
       const hidden = pane.linkAt(line, column);
       if (hidden && hidden !== (column > 0 ? pane.linkAt(line, column - 1) : pane.linkAt(line - 1, pane.cols - 1))) {
         targets.push({ kind: "link", text: hidden, pane, start: { line, column }, hidden: true });
       }
       const passed = line < next.line || (line === next.line && column < next.column);
-      if (hidden || passed || !CANDIDATE.test(cells[column] as string)) continue;
-      const readings = readingsAt(pane, { line, column });
+      if (hidden || passed || !CANDIDATE.has(cells[column] as string)) continue;
+      readingsIn ??= readingsOn(pane, line);
+      const readings = readingsIn(column);
       const [token] = readings;
-      const found = token?.kind === "url" ? token : fileAmong(exports, pane, readings);
+      const found = token?.kind === "url" ? token : readings.find(isFile);
       // A quoted stretch that is no file may still hold one.
       const done = found ?? (token?.kind === "word" ? token : undefined);
       if (done) next = { line: done.range.end.line, column: done.range.end.column + 1 };

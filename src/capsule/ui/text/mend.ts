@@ -23,16 +23,27 @@ const NARROWEST = 40;
 const BLANK = /^[\s\u2500-\u259f]$/;
 const URL_START = /https?:\/\/|mailto:/i;
 
+function isBlank(cell: string): boolean {
+  return cell === " " || (cell > "~" && BLANK.test(cell));
+}
+
 function rowAt(pane: Lines, line: number): Row {
   const cells = pane.line(line)?.cells ?? [];
   const words: Word[] = [];
   for (let from = 0, to = 0; from < cells.length; from = ++to) {
-    while (to < cells.length && !BLANK.test(cells[to] as string)) to++;
+    while (to < cells.length && !isBlank(cells[to] as string)) to++;
+    if (to === from) continue;
     const own = cells.slice(from, to);
-    if (to > from) words.push({ line, from, to, cells: own, text: own.join("") });
+    words.push({ line, from, to, cells: own, text: own.join("") });
   }
-  const frame = cells.findIndex((cell, column) => column >= (words.at(-1)?.to ?? 0) && cell.trim() !== "");
+  const end = words.at(-1)?.to ?? 0;
+  const frame = cells.findIndex((cell, column) => column >= end && cell !== " " && cell.trim() !== "");
   return { words, edge: frame < 0 ? pane.cols : frame };
+}
+
+function rowsOf(pane: Lines): (line: number) => Row {
+  const seen = new Map<number, Row>();
+  return (line) => seen.getOrInsertComputed(line, () => rowAt(pane, line));
 }
 
 /** Whether the first word of `next` carries on the URL or path in `pieces`, which ends `row`. */
@@ -84,9 +95,7 @@ function joined(pieces: readonly Word[]): Joined {
 }
 
 /** The URL or path that a program broke between this row and the next, as one string. */
-function acrossBreak(pane: Lines, line: number): Joined | undefined {
-  const seen = new Map<number, Row>();
-  const rows = (number: number): Row => seen.getOrInsertComputed(number, () => rowAt(pane, number));
+function acrossBreak(rows: (line: number) => Row, pane: Lines, line: number): Joined | undefined {
   let start = line;
   while (line - start < MOST_ROWS && rows(start).words.length === 1) start--;
   for (; start <= line; start++) {
@@ -97,19 +106,17 @@ function acrossBreak(pane: Lines, line: number): Joined | undefined {
   return undefined;
 }
 
-/** The URL or path on a cell, if its program wrapped and indented it, as agents do with sign-in links. */
-export function mended(pane: Lines, position: Position): Joined | undefined {
-  return [position.line - 1, position.line]
-    .values()
-    .map((line) => acrossBreak(pane, line))
-    .find((whole) => whole !== undefined && whole.indexAt(position) >= 0);
+/** The URLs and paths that a program wrapped and indented at either end of a row, as agents do with sign-in links. */
+export function mended(pane: Lines, line: number): Joined[] {
+  const rows = rowsOf(pane);
+  return [line - 1, line].flatMap((above) => acrossBreak(rows, pane, above) ?? []);
 }
 
 /** A selection's text, without the breaks and indents if all of it is one such URL or path. */
 export function mendedText(pane: Lines, range: Range): string {
   const text = textOf(pane, range);
   const rows = range.end.line - range.start.line;
-  const whole = rows > 0 && rows <= MOST_ROWS ? acrossBreak(pane, range.start.line)?.text : undefined;
+  const whole = rows > 0 && rows <= MOST_ROWS ? acrossBreak(rowsOf(pane), pane, range.start.line)?.text : undefined;
   const bare = whole === undefined ? "" : text.replace(/[\s\u2500-\u259f]/g, "");
   return bare && whole?.includes(bare) ? bare : text;
 }

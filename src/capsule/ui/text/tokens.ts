@@ -79,10 +79,20 @@ function tokenIn(joined: Joined, position: Position): Token | undefined {
   return undefined;
 }
 
+/** `readingsAt` for any cell of one row, which is read only once. */
+export function readingsOn(pane: Lines, line: number): (column: number) => Token[] {
+  const printed = join(pane, ...wrappedRows(pane, line, Math.ceil(REACH / pane.cols)));
+  const wholes = mended(pane, line);
+  return (column) => {
+    const position = { line, column };
+    const whole = wholes.find((joined) => joined.indexAt(position) >= 0);
+    return [whole, printed].flatMap((joined) => (joined && tokenIn(joined, position)) ?? []);
+  };
+}
+
 /** The token on a cell; and before it, if its program seems to have broken it over rows, the whole of that. */
-export function readingsAt(pane: Lines, position: Position): Token[] {
-  const printed = join(pane, ...wrappedRows(pane, position.line, Math.ceil(REACH / pane.cols)));
-  return [mended(pane, position), printed].flatMap((joined) => (joined && tokenIn(joined, position)) ?? []);
+export function readingsAt(pane: Lines, { line, column }: Position): Token[] {
+  return readingsOn(pane, line)(column);
 }
 
 /** The URL, else the quoted path, else the word on a cell, followed across wrapped rows. */
