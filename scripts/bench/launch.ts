@@ -1,7 +1,7 @@
 import { docker, sandboxLabel } from "../../test/support/engine.ts";
 import { launchSandbox, loadDetached } from "../../test/support/instances.ts";
 import type { Sandbox } from "../../test/support/sandbox.ts";
-import { elapsedMs, medians } from "./measure.ts";
+import { echoSamples, elapsedMs, median, medians } from "./measure.ts";
 import type { Row } from "./report.ts";
 
 // Both multiplexers draw this in their first frame: jackin as the shell tab's name, tmux as its session's.
@@ -15,6 +15,18 @@ async function firstFrameMs(sandbox: Sandbox, argv: string[], env?: Record<strin
     terminal.model.onWriteParsed(() => terminal.text().includes(FIRST_FRAME) && resolve()),
   );
   const ms = performance.now() - started;
+  await terminal.close();
+  return ms;
+}
+
+async function echoMs(sandbox: Sandbox, argv: string[], env?: Record<string, string>): Promise<number> {
+  const terminal = sandbox.terminal(argv, { cols: 160, rows: 48, env });
+  await terminal.waitFor(FIRST_FRAME);
+  terminal.type("clear; echo ready-$?; cat\r");
+  await terminal.waitFor("ready-0");
+  const ms = median(await echoSamples(terminal, 100));
+  terminal.type("\x03clear\r");
+  await terminal.waitFor((text) => !text.includes("ready-0"));
   await terminal.close();
   return ms;
 }
@@ -68,11 +80,23 @@ export default async function* launch(): AsyncIterable<Row> {
 
   await startPeer();
   await docker(["exec", peer, "tmux", "new", "-d", "-s", FIRST_FRAME]);
-  const { socket, exec, ...peers } = await medians(25, {
-    socket: () => firstFrameMs(sandbox, ["jackin", "hardline", id]),
-    exec: () => firstFrameMs(sandbox, ["jackin", "hardline", id], { JACKIN_TRANSPORT: "exec" }),
-    tmux: () => firstFrameMs(sandbox, tmux("attach")),
+  const clients = (time: typeof echoMs): Record<"socket" | "exec" | "tmux", () => Promise<number>> => ({
+    socket: () => time(sandbox, ["jackin", "hardline", id]),
+    exec: () => time(sandbox, ["jackin", "hardline", id], { JACKIN_TRANSPORT: "exec" }),
+    tmux: () => time(sandbox, tmux("attach")),
   });
+  const { socket, exec, ...peers } = await medians(25, clients(firstFrameMs));
   yield { measure: "hardline", unit: "ms", ours: socket, peers, target: { atMost: 0.5, peer: "tmux" } };
   yield { measure: "hardline over exec", unit: "ms", ours: exec, peers, target: { atMost: 1.5, peer: "tmux" } };
+
+  const echo = await medians(3, clients(echoMs));
+  for (const transport of ["socket", "exec"] as const) {
+    yield {
+      measure: `key echo p50 through hardline, ${transport}`,
+      unit: "ms",
+      ours: echo[transport],
+      peers: { tmux: echo.tmux },
+      target: { atMost: 1, peer: "tmux" },
+    };
+  }
 }

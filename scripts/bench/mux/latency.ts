@@ -1,4 +1,4 @@
-import { echoSamples, median, medians, percentile } from "../measure.ts";
+import { echoSamples, median, medians, percentile, untilOutput } from "../measure.ts";
 import type { Row } from "../report.ts";
 import { type Multiplexer, PROMPT, startMultiplexer } from "./multiplexers.ts";
 import { endlessFlood, generate } from "./workloads.ts";
@@ -27,6 +27,22 @@ async function attach(): Promise<Row> {
   return { measure: "attach to first frame", unit: "ms", ours, peers, target: { atMost: 1.5, peer: "tmux" } };
 }
 
+/** As from a terminal that does not bracket pastes, so that every character is a key. */
+async function paste(): Promise<Row> {
+  await using jackin = await startMultiplexer("jackin");
+  await using tmux = await startMultiplexer("tmux");
+  const text = generate("plain", 1).toString();
+  const pasteMs = async ({ terminal }: Multiplexer): Promise<number> => {
+    terminal.type(`clear; stty raw -echo; echo reading$?; head -c ${text.length} >/dev/null; stty sane; echo ==$?\r`);
+    await terminal.waitFor((screen) => screen.includes("reading0") && !screen.includes("==0"));
+    const { ms } = await untilOutput(terminal, "==0", () => terminal.type(text));
+    await terminal.waitFor("==0");
+    return ms;
+  };
+  const { ours, ...peers } = await medians(3, { ours: () => pasteMs(jackin), tmux: () => pasteMs(tmux) });
+  return { measure: "unbracketed paste of 1 MB", unit: "ms", ours, peers, target: { atMost: 1, peer: "tmux" } };
+}
+
 export default async function* latency(): AsyncIterable<Row> {
   yield {
     measure: "key echo p50, idle",
@@ -49,4 +65,5 @@ export default async function* latency(): AsyncIterable<Row> {
     };
   }
   yield await attach();
+  yield await paste();
 }
