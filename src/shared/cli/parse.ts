@@ -21,7 +21,12 @@ function tokenize(words: string[], flags: Record<string, Flag>): NonNullable<Ret
       { type: takesValue(flag) ? ("string" as const) : ("boolean" as const), ...(flag.short && { short: flag.short }) },
     ]),
   );
-  return process.getBuiltinModule("node:util").parseArgs({ args: words, options, strict: false, tokens: true }).tokens;
+  return (require("node:util") as { parseArgs: typeof parseArgs }).parseArgs({
+    args: words,
+    options,
+    strict: false,
+    tokens: true,
+  }).tokens;
 }
 
 /** Checks the words that follow a command's name against its declaration. `name` is as typed: `jackin load`. */
