@@ -30,7 +30,9 @@ test("search finds older and newer matches, across wrapped rows, and goes round"
   }
   const [first, third] = [["The Needle (1)"], ["the needle (3)"]];
   expect(seen).toEqual([third, [`${"-".repeat(46)}the`, "needle (2)"], first, third, first]);
+  expect(rig.text).toContain("3/3");
   await rig.type("\x15", "Needle");
+  expect(rig.text).toContain("1/1");
   expect(current(rig)).toEqual(first);
   await rig.type("s");
   expect(rig.text).toContain("No match");

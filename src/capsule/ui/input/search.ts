@@ -18,6 +18,7 @@ import { scrollMode } from "./navigation.ts";
 /** A search gives the event loop back this often, so that a long history delays no key. */
 const SLICE_MS = 4;
 const FIELD_COLS = 30;
+const TALLY_COLS = 9;
 
 /** Finds text in a pane as it is typed, from the bottom of the view upwards and round again. */
 export class SearchMode implements Mode {
@@ -29,6 +30,8 @@ export class SearchMode implements Mode {
   #origin: Position;
   #found: Range | undefined;
   #missing = false;
+  /** "3/17", from the newest; empty until all are counted. */
+  #tally = "";
   #stop: Cancel | undefined;
 
   constructor(
@@ -80,11 +83,15 @@ export class SearchMode implements Mode {
   }
 
   drawBar(grid: Grid, row: Rect, { panel }: Theme): Point {
-    const cols = Math.min(FIELD_COLS, row.cols - 12);
+    const cols = Math.min(FIELD_COLS, row.cols - 14);
     const rest = { ...row, x: row.x + cols + 3, cols: row.cols - cols - 3 };
     grid.text(row.x, row.y, "/", panel.accent);
+    const used = Math.max(TALLY_COLS, this.#tally.length + 2);
     if (this.#missing) grid.text(rest.x, rest.y, "No match", panel.danger, rest.cols);
-    else drawHints(grid, rest, panel, this.hints());
+    else {
+      grid.text(rest.x, rest.y, this.#tally, panel.accent, rest.cols);
+      if (rest.cols > used) drawHints(grid, { ...rest, x: rest.x + used, cols: rest.cols - used }, panel, this.hints());
+    }
     return this.#field.draw(grid, { ...row, x: row.x + 2, cols }, panel);
   }
 
@@ -107,35 +114,52 @@ export class SearchMode implements Mode {
 
   #seek(from: Position, direction: 1 | -1): void {
     const { pane } = this;
-    const { clock } = this.ui;
     this.#stop?.();
     this.#missing = false;
+    this.#tally = "";
     if (this.#field.value === "") return;
     const first = pane.firstLine;
     const total = pane.screenLine + pane.rows - first;
     const start = Math.max(0, from.line - first);
-    let step = 0;
-    const scan = (): void => {
-      const deadline = clock.now() + SLICE_MS;
-      // The first row comes up twice: for the matches beyond `from`, and at the very end for the others.
-      for (; step <= total; step++) {
-        const matches = this.#query
-          .matchesIn(pane, first + ((start + direction * step + total) % total))
-          .filter((match) => step > 0 || compare(match.start, from) * direction > 0);
-        const match = direction === 1 ? matches[0] : matches.at(-1);
-        if (match) {
-          this.#show(match);
-          return;
-        }
-        if (step % 64 === 63 && clock.now() > deadline) {
-          step++;
-          this.#stop = clock.after(0, scan);
-          return;
-        }
-      }
-      this.#show(undefined);
+    let found: Range | undefined;
+    // The first row comes up twice: for the matches beyond `from`, and at the very end for the others.
+    const visit = (step: number): boolean => {
+      const matches = this.#query
+        .matchesIn(pane, first + ((start + direction * step + total) % total))
+        .filter((match) => step > 0 || compare(match.start, from) * direction > 0);
+      found = direction === 1 ? matches[0] : matches.at(-1);
+      return found === undefined;
     };
-    scan();
+    this.#inSlices(total + 1, visit, () => this.#show(found));
+  }
+
+  #count(found: Range): void {
+    const { pane } = this;
+    const first = pane.firstLine;
+    let [all, place] = [0, 0];
+    const visit = (step: number): boolean => {
+      for (const { start } of this.#query.matchesIn(pane, first + step)) {
+        all++;
+        if (compare(start, found.start) >= 0) place++;
+      }
+      return true;
+    };
+    this.#inSlices(pane.screenLine + pane.rows - first, visit, () => {
+      this.#tally = `${place}/${all}`;
+      this.ui.display.invalidate();
+    });
+  }
+
+  /** Takes steps until `visit` gives false. */
+  #inSlices(steps: number, visit: (step: number) => boolean, done: () => void, from = 0): void {
+    const { clock } = this.ui;
+    const deadline = clock.now() + SLICE_MS;
+    for (let step = from; step < steps && visit(step); step++) {
+      if (step % 64 < 63 || clock.now() <= deadline) continue;
+      this.#stop = clock.after(0, () => this.#inSlices(steps, visit, done, step + 1));
+      return;
+    }
+    done();
   }
 
   #show(match: Range | undefined): void {
@@ -146,5 +170,6 @@ export class SearchMode implements Mode {
       this.#viewport.scrollTo(match.start.line - (this.pane.rows >> 1));
     }
     this.ui.display.invalidate();
+    if (match) this.#count(match);
   }
 }
