@@ -18,6 +18,8 @@ export class Desk {
   readonly changed = new Signal();
   view: View = { panes: new Map(), dividers: [] };
   focused: Pane | undefined;
+  /** What runs in a pane now, which in a shell may be an agent. */
+  nameOf = (pane: Pane): string => pane.label;
   #watched = false;
 
   constructor(
@@ -34,7 +36,11 @@ export class Desk {
   }
 
   label(tab: Tab): string {
-    return tabLabel(tab, this.panesOf(tab));
+    const named = (pane: Pane): { label: string; agent: boolean } => {
+      const label = this.nameOf(pane);
+      return { label, agent: Boolean(pane.agent) || label !== pane.label };
+    };
+    return tabLabel(tab, this.panesOf(tab).map(named));
   }
 
   /** Whether the operator can see the pane now. */

@@ -155,7 +155,7 @@ export function arrangeTab(tab: Tab, area: Rect): Arrangement {
 }
 
 /** The operator's name for a tab, or else what runs in it. */
-export function tabLabel(tab: Tab, panes: readonly { label: string; agent?: string | null | undefined }[]): string {
+export function tabLabel(tab: Tab, panes: readonly { label: string; agent: boolean }[]): string {
   const labels = new Set(panes.map((pane) => pane.label));
   const automatic = labels.size === 1 ? [...labels].join("") : panes.every((pane) => pane.agent) ? "Agents" : "Mix";
   return (tab.name ?? automatic) + (panes.length > 1 ? ` (${panes.length})` : "");

@@ -52,12 +52,13 @@ export function showStatus(ui: Ui, status: Status): void {
     "pick-tab",
   );
 
-  ui.alerts.nameOf = (pane) => {
+  ui.desk.nameOf = (pane) => {
     const { agent } = status.of(pane);
     return !pane.agent && agent && isAgentName(agent) ? AGENTS[agent].title : pane.label;
   };
   const pending = new WeakMap<Pane, Cancel>();
-  status.changed.on(({ pane, status: { state }, before }) => {
+  status.changed.on(({ pane, status: { state, agent }, before }) => {
+    if (agent !== before?.agent) ui.display.invalidate();
     if (state === before?.state) return;
     ui.display.invalidate();
     pending.get(pane)?.();

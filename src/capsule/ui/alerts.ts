@@ -32,8 +32,7 @@ function amountOf(text: string): string {
 export class Alerts {
   /** What a pane asked to copy when it was not allowed to. */
   offer: { readonly pane: Pane; readonly text: string } | undefined;
-  /** Who a notification says that it is from. */
-  nameOf = (pane: Pane): string => pane.label;
+
   /** A pane has become unread. */
   readonly marked = new Signal<Pane>();
   readonly #unread = new Set<Pane>();
@@ -80,7 +79,7 @@ export class Alerts {
     }
     const offer = { pane, text };
     this.offer = offer;
-    toasts.show(`${pane.label} wants to copy “${cleanLine(text, 30)}”. Click to allow.`, {
+    toasts.show(`${desk.nameOf(pane)} wants to copy “${cleanLine(text, 30)}”. Click to allow.`, {
       key: "copy",
       tone: "warning",
       ms: OFFER_MS,
@@ -115,7 +114,7 @@ export class Alerts {
     const wait = this.#admit(pane, "notification");
     if (wait > 0) return wait;
     this.needs.display.client?.link.emit(Notify, {
-      title: cleanLine(`${this.needs.workspace} · ${this.nameOf(pane)}`, 100),
+      title: cleanLine(`${this.needs.workspace} · ${this.needs.desk.nameOf(pane)}`, 100),
       body: cleanLine(text, 300),
     });
     return 0;

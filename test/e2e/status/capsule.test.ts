@@ -95,9 +95,12 @@ test("an agent started by hand is recognised while it runs, and killing it ends 
   capsule.sandbox.write("bin/claude", `#!/bin/sh\n${report("working")}; read _\n`, 0o755);
   await capsule.run("session", "send", "1", "claude");
   await watch.reaches(1, { agent: "claude", state: "working" });
+  const label = async () => JSON.parse(await capsule.run("snapshot")).tabs[0].label;
+  expect(await label()).toBe("Claude");
   const { foreground } = JSON.parse(await capsule.run("status", "explain", "1"));
   process.kill(foreground.pid, "SIGKILL");
   await watch.reaches(1, { agent: null, state: "unknown", outcome: "interrupted" });
+  expect(await label()).toBe("bash");
   await capsule.run("session", "send", "1", "jackin-capsule report-event --event done");
   await watch.reaches(1, { agent: null, state: "done" });
   expect(watch.states(1)).toEqual(["unknown", "working", "unknown", "done"]);
