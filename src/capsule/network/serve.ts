@@ -13,6 +13,8 @@ export function serveNetwork(ui: Ui): void {
   if (!process.env[GATEWAY_VARIABLE]) return;
   /** The latest last. */
   const blocked = new Set<string>();
+  /** Those that no prompt can allow. */
+  const refused = new Set<string>();
 
   const ask = (target: string): Promise<void> =>
     withNotice(ui, async () => {
@@ -33,16 +35,18 @@ export function serveNetwork(ui: Ui): void {
   const denied = ({ target, verdict }: Decision): void => {
     if (verdict === "allowed") return;
     const grantable = verdict === "unlisted";
+    const known = grantable ? blocked : refused;
     // Agents retry their telemetry for ever; one notice for each is enough.
-    if (blocked.delete(target) && grantable) return void blocked.add(target);
-    if (grantable) blocked.add(target);
-    for (const old of [...blocked].slice(0, -MOST_REMEMBERED)) blocked.delete(old);
-    const text = grantable
-      ? `Blocked ${target}. Click to allow, or use the menu.`
-      : `Blocked ${target}: ${REFUSALS[verdict]}.`;
-    ui.toasts.show(text, { tone: "warning", ms: 8000, click: grantable ? () => void ask(target) : undefined });
+    const repeated = known.delete(target);
+    known.add(target);
+    for (const old of [...known].slice(0, -MOST_REMEMBERED)) known.delete(old);
+    if (repeated) return;
+    const others = blocked.size > 1 ? `; the menu has ${blocked.size - 1} more` : ", or use the menu";
+    const text = grantable ? `Blocked ${target}. Click to allow${others}.` : `Blocked ${target}: ${REFUSALS[verdict]}.`;
+    // Agents try several hosts as they start, so each notice takes the place of the last.
+    const click = grantable ? () => void ask(target) : undefined;
+    ui.toasts.show(text, { key: "blocked", tone: "warning", ms: 8000, click });
   };
-
   const reachable = (up: boolean): void => {
     const down = "The gateway is down, so its traffic has stopped. It restarts by itself.";
     ui.toasts.show(up ? "The gateway is back." : down, { key: "gateway", tone: up ? "good" : "danger" });

@@ -120,7 +120,7 @@ export const opencode: Agent = {
       keys: ["mcp", "agent", "command", "plugin"],
     })),
   },
-  hosts: [...Object.values(PROVIDERS).map((key) => key.host), "models.dev", "api.z.ai"],
+  hosts: [...Object.values(PROVIDERS).map((key) => key.host), "models.dev", "models.opencode.ai", "api.z.ai"],
   home: [".local/share/opencode/", ".local/state/opencode/", ".config/opencode/"],
   history: [
     ".local/share/opencode/opencode.db",
