@@ -37,6 +37,8 @@ export interface Appearance {
   /** Entries 0 to 15; sparse. */
   palette: number[];
   cellPixels?: { width: number; height: number };
+  /** The terminal that attached last speaks the kitty keyboard protocol. */
+  keyReleases?: boolean;
 }
 
 /** Who is connected, and the one client that has the screen. */
@@ -93,6 +95,10 @@ export class Clients {
     };
     this.#active = { client, release };
     this.#settling = true;
+    if (this.appearance.keyReleases) {
+      this.appearance.keyReleases = false;
+      this.appearanceChanged.emit(this.appearance);
+    }
     this.attached.emit(client);
   }
 
@@ -138,6 +144,7 @@ export class Clients {
     const { appearance } = this;
     const before = JSON.stringify(appearance);
     if (reply.type === "cell-size") appearance.cellPixels = { width: reply.width, height: reply.height };
+    if (reply.type === "kitty-keyboard") appearance.keyReleases = true;
     if (reply.type === "colour") {
       if (typeof reply.slot === "string") appearance[reply.slot] = reply.rgb;
       else if (reply.slot < 16) appearance.palette[reply.slot] = reply.rgb;

@@ -20,8 +20,8 @@ export function serveScreen({ clients, sessions, ui, openTab }: ScreenParts): vo
   clients.redraw.on(() => ui.redraw());
   clients.input.on((event) => ui.input(event));
   clients.appearanceChanged.on((appearance) => {
-    const { foreground, background, palette, cellPixels } = appearance;
-    sessions.setPalette({ foreground, background, ansi: palette, cell: cellPixels });
+    const { foreground, background, palette, cellPixels, keyReleases } = appearance;
+    sessions.setPalette({ foreground, background, ansi: palette, cell: cellPixels, keyReleases });
     ui.setAppearance(appearance);
   });
   ui.detachRequested.on(() => void clients.dismiss());

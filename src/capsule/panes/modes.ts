@@ -1,3 +1,4 @@
+import { KITTY } from "../../shared/input/encode-key.ts";
 import { DEFAULT_MODES, type InputModes } from "../../shared/input/events.ts";
 import type { Model } from "./xterm/model.ts";
 
@@ -15,6 +16,7 @@ export interface ModeListener {
   reply(text: string): void;
   synchronize(open: boolean): void;
   isSynchronized(): boolean;
+  hasKeyReleases(): boolean;
   /** A full reset. */
   reset(): void;
 }
@@ -62,7 +64,12 @@ export class Modes {
       return true;
     });
     on("?m", ([resource]) => void (resource === 4 && listener.reply(`\x1b[>4;${this.input.modifyOtherKeys}m`)));
-    on("?u", () => void listener.reply(`\x1b[?${this.input.kittyFlags}u`));
+    on("?u", () => {
+      // A program that counted on releases would take every key for one that is held.
+      const missing = listener.hasKeyReleases() ? 0 : KITTY.eventTypes;
+      listener.reply(`\x1b[?${this.input.kittyFlags & ~missing}u`);
+      return true;
+    });
     on(">u", ([flags = 0]) => this.#changeKitty((stack) => [...stack.slice(-KITTY_DEPTH), flags]));
     on("<u", ([count]) => this.#changeKitty((stack) => stack.slice(0, -(count || 1))));
     on("=u", ([flags = 0, how]) => {

@@ -59,6 +59,7 @@ export class Screen implements PaneScreen {
       reply,
       synchronize: (open) => this.#synchronize(open),
       isSynchronized: () => this.#synchronized,
+      hasKeyReleases: () => palette().keyReleases ?? false,
       reset: () => {
         this.#synchronize(false);
         this.model.links.clear();
@@ -111,7 +112,8 @@ export class Screen implements PaneScreen {
 
   setSize(cols: number, rows: number): void {
     this.#synchronize(false);
-    this.model.resize(cols, rows);
+    // Line editors turn bracketed paste on, and redraw their line from where they last drew it.
+    this.model.resize(cols, rows, !this.modes.bracketedPaste);
     this.changed.emit();
   }
 

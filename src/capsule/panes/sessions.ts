@@ -30,6 +30,8 @@ export interface Palette {
   ansi?: readonly (number | undefined)[] | undefined;
   /** The size of a cell in pixels. */
   cell?: { width: number; height: number } | undefined;
+  /** Whether the terminal can report key releases. */
+  keyReleases?: boolean | undefined;
 }
 
 /** The session supervisor: starts panes and keeps those that are alive. */

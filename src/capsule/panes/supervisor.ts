@@ -120,13 +120,14 @@ class Supervisor implements Sessions {
     return [...this.#panes.values()];
   }
 
-  setPalette({ foreground, background, ansi = [], cell }: Palette): void {
+  setPalette({ foreground, background, ansi = [], cell, keyReleases }: Palette): void {
     const old = this.#palette;
     this.#palette = {
       foreground: foreground ?? old.foreground,
       background: background ?? old.background,
       ansi: Array.from({ length: 256 }, (_, index) => ansi[index] ?? old.ansi?.[index]),
       cell: cell ?? old.cell,
+      keyReleases,
     };
     if (this.#palette.background === old.background) return;
     for (const pane of this.#panes.values()) pane.announceTheme(this.#palette);

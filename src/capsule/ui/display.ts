@@ -4,6 +4,7 @@ import { Grid } from "../../shared/compositor/grid.ts";
 import { type Cursor, Renderer } from "../../shared/compositor/renderer.ts";
 import { type Theme, themeFor } from "../../shared/compositor/theme.ts";
 import { Pointer, type PointerShape, Title } from "../../shared/protocol/messages/attach.ts";
+import { KeyReleases } from "../../shared/protocol/messages/keyboard.ts";
 import type { Client } from "../daemon/clients.ts";
 import { Pacer } from "./pacer.ts";
 
@@ -19,6 +20,8 @@ interface Output {
   readonly release: Cancel;
   title?: string;
   pointer: PointerShape;
+  /** Unknown after the client may have reset its terminal. */
+  releases: boolean | undefined;
 }
 
 /** The way to the operator's terminal: paced frames, the title and the pointer. */
@@ -50,7 +53,7 @@ export class Display {
     if (!this.#everAttached) renderer.forget("wipe");
     this.#everAttached = true;
     const release = client.link.drained.on(() => this.#skipped && this.#pacer.request(true));
-    this.#output = { client, renderer, release, pointer: "default" };
+    this.#output = { client, renderer, release, pointer: "default", releases: false };
     this.resize(client.size);
   }
 
@@ -70,6 +73,7 @@ export class Display {
 
   redraw(how: "repaint" | "wipe"): void {
     this.#output?.renderer.forget(how);
+    if (this.#output?.releases) this.#output.releases = undefined;
     this.noteInput();
     this.invalidate();
   }
@@ -89,6 +93,13 @@ export class Display {
     if (!output?.client.capabilities.pointerShapes || output.pointer === shape) return;
     output.pointer = shape;
     output.client.link.emit(Pointer, { shape });
+  }
+
+  setKeyReleases(wanted: boolean): void {
+    const output = this.#output;
+    if (!output || output.releases === wanted) return;
+    output.releases = wanted;
+    output.client.link.emit(KeyReleases, { wanted });
   }
 
   /** The frames that answer it will not wait. */

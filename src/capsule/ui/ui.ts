@@ -2,6 +2,7 @@ import type { Clock } from "../../shared/clock.ts";
 import type { Rect, Size } from "../../shared/compositor/geometry.ts";
 import { DialogStack } from "../../shared/compositor/widgets/dialog-stack.ts";
 import { toJackinError } from "../../shared/errors.ts";
+import { KITTY } from "../../shared/input/encode-key.ts";
 import type { InputEvent } from "../../shared/input/events.ts";
 import type { Chord } from "../../shared/input/keys.ts";
 import { Signal } from "../../shared/signal.ts";
@@ -61,7 +62,11 @@ export class Ui implements Parts {
     // Before the desk listens, so that the pane is still in its place.
     sessions.exited.on((pane) => reportFailedExit(this, pane));
     const scene = new Scene(this, this.#mouse);
-    const display = new Display(clock, (grid, all) => scene.compose(grid, all));
+    const display = new Display(clock, (grid, all) => {
+      const typedInto = this.dialogs.top || this.modes.current ? undefined : this.desk.focused;
+      this.display.setKeyReleases(((typedInto?.modes.kittyFlags ?? 0) & KITTY.eventTypes) !== 0);
+      return scene.compose(grid, all);
+    });
     const desk = new Desk(sessions, contentArea(display.grid) as Rect, tabs);
     const toasts = new Toasts(clock, () => display.invalidate());
     this.clock = clock;

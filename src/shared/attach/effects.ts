@@ -2,12 +2,16 @@ import type { Clock } from "../clock.ts";
 import type { InputEvent } from "../input/events.ts";
 import type { Link } from "../protocol/link.ts";
 import { Bell, type Capabilities, Copy, Notify, Pointer, Title } from "../protocol/messages/attach.ts";
+import { KeyReleases } from "../protocol/messages/keyboard.ts";
 import { cleanLine } from "../text.ts";
+import { keyFlags } from "./modes.ts";
 import { type Env, identity, isPrimitive } from "./settings.ts";
 
 const MAX_TITLE = 180;
 /** The daemon's own window is 2 s; the rest is for a slow link. */
 const COPY_WINDOW_MS = 5000;
+/** Pasted later, these could end the paste early and type commands into a shell on the host. */
+const CONTROLS = /[^\P{Cc}\t\r\n]/gu;
 const BELL_GAP_MS = 100;
 /** At most this many notifications in any `NOTIFY_WINDOW_MS`. */
 const NOTIFY_BURST = 10;
@@ -44,9 +48,10 @@ export class Effects {
   listen(link: Link, { pointerShapes }: Capabilities): (() => void)[] {
     return [
       link.on(Title, ({ text }) => this.setTitle(text)),
-      link.on(Copy, ({ text }) => void this.#copy(text)),
+      link.on(Copy, ({ text }) => void this.#copy(text.replace(CONTROLS, ""))),
       link.on(Notify, ({ title, body }) => this.#notify(title, body)),
       link.on(Bell, () => this.#bell()),
+      link.on(KeyReleases, ({ wanted }) => this.#command(keyFlags(wanted))),
       link.on(Pointer, ({ shape }) => pointerShapes && this.#point(shape)),
     ];
   }
@@ -54,7 +59,7 @@ export class Effects {
   /** Each key or click of the operator's allows one copy. */
   observe(event: InputEvent): void {
     const clicked = event.kind === "mouse" && (event.action === "press" || event.action === "release");
-    if (clicked || event.kind === "key") this.#gestureAt = this.clock.now();
+    if (clicked || (event.kind === "key" && event.action !== "release")) this.#gestureAt = this.clock.now();
   }
 
   setTitle(text: string = this.#title): void {

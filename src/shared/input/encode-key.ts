@@ -1,7 +1,7 @@
 import { type InputModes, type KeyEvent, MOD } from "./events.ts";
 import { CODE_OF, controlByte, isCharacter, LETTER_OF, TILDE_OF } from "./key-codes.ts";
 
-const KITTY = { disambiguate: 1, eventTypes: 2, alternates: 4, allKeys: 8, text: 16 } as const;
+export const KITTY = { disambiguate: 1, eventTypes: 2, alternates: 4, allKeys: 8, text: 16 } as const;
 const ACTION_SUFFIX = { press: "", repeat: ":2", release: ":3" } as const;
 const PLAIN = new Map(Object.entries({ enter: "\r", tab: "\t", backspace: "\x7f", escape: "\x1b" }));
 const LEGACY_MODS = MOD.shift | MOD.alt | MOD.ctrl;

@@ -288,3 +288,25 @@ test("after any garbage, a reset gives a working terminal", () => {
     { seed: 6, numRuns: Number(process.env.PROPERTY_RUNS ?? 60) },
   );
 });
+
+test("the keyboard query promises releases only where the terminal sends them", () => {
+  expect([{}, { keyReleases: true }].map((palette) => rig({ palette }).ask("\x1b[>7u\x1b[?u"))).toEqual([
+    "\x1b[?5u",
+    "\x1b[?7u",
+  ]);
+});
+
+test("an unfinished line survives any resizing, and output goes on at its end", () => {
+  const sizes = fc.array(fc.tuple(fc.integer({ min: 4, max: 30 }), fc.integer({ min: 2, max: 8 })), { maxLength: 4 });
+  fc.assert(
+    fc.property(fc.nat(8), fc.integer({ min: 1, max: 70 }), sizes, (before, length, steps) => {
+      const { screen, feed, history } = rig();
+      const line = "abcdefg".repeat(10).slice(0, length);
+      feed("earlier\r\n".repeat(before) + line);
+      for (const [cols, rows] of steps) screen.setSize(cols, rows);
+      feed("END");
+      expect(history()).toBe(`${"earlier|".repeat(before)}${line}END`);
+    }),
+    { seed: 1, numRuns: 200 },
+  );
+});

@@ -56,3 +56,20 @@ test("the failure popup reveals, opens and copies the file that is pointed at", 
   terminal.type("o");
   expect(await terminal.waitFor("no program is set up to open this")).toContain("Launch failed");
 });
+
+test("the cockpit's Debug info copies and reveals the diagnostics log", async () => {
+  await using sandbox = await launchSandbox();
+  const opened = recorded(sandbox, "xdg-open");
+  // It holds the launch in the cockpit.
+  sandbox.write("home/.config/jackin/config.toml", '[tools]\nsetup = "sleep 600"\n');
+  const terminal = sandbox.terminal(["jackin", "load", "--shell", "--debug"], { env: { BROWSER: "true" }, cols: 140 });
+  await terminal.waitFor("debug info");
+  terminal.type("d");
+  await terminal.waitFor("Invocation ID");
+  terminal.click(terminal.find("/.jackin/v2/diagnostics/"));
+  await terminal.waitFor("Copied the diagnostics log path.");
+  terminal.type("r");
+  await terminal.waitFor("Revealed the diagnostics log.");
+  const folder = `${sandbox.home}/.jackin/v2/diagnostics`;
+  expect([opened(), terminal.copied]).toEqual([[folder], [expect.stringMatching(`^${folder}/.*\\.jsonl$`)]]);
+});

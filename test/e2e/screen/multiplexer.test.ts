@@ -57,6 +57,7 @@ test("history is scrolled, searched, copied from and cleared", async () => {
   await choose(terminal, "Search history");
   terminal.type("/end)");
   await terminal.waitFor("(https://example.com/");
+  await terminal.waitFor("1/1");
   const { x, y } = terminal.find("(https://example.com/");
   terminal.click({ x: x + 3, y: y + 1 });
   terminal.click({ x: x + 3, y: y + 1 });
@@ -68,4 +69,32 @@ test("history is scrolled, searched, copied from and cleared", async () => {
   await terminal.waitFor((text) => text.includes("ready$") && !text.includes("5000"));
   expect(await capsule.run("session", "read", "1", "--history")).toBe("ready$");
   expect(terminal.title).toBe("project");
+});
+
+test("a pane's mouse reports, key releases, copies and bells cross as asked, and the pointer follows", async () => {
+  await using capsule = await startCapsule();
+  const terminal = capsule.attach({ kitty: true, env: { TERM_PROGRAM: "ghostty" } });
+  const sent = (sequence: string) => until(() => terminal.output.includes(sequence), JSON.stringify(sequence));
+  await terminal.waitFor("ready$");
+  terminal.hover(terminal.find("Menu"));
+  await sent("\x1b]22;pointer\x1b\\");
+
+  const copy = (text: string) => `printf '\\e]52;c;${btoa(text)}\\a'`;
+  terminal.type(`clear; ${copy("asked\x1b[201~")}\r`);
+  await until(() => terminal.copied.length > 0, "the copy");
+  await capsule.open(`${copy("unasked")}; printf '\\a'; cat`);
+  await terminal.waitFor("wants to copy");
+  await terminal.waitFor(() => terminal.lines()[0].includes("!"));
+  expect(terminal.copied).toEqual(["asked[201~"]);
+  terminal.click(terminal.find("wants to copy"));
+  await until(() => terminal.copied.at(-1) === "unasked", "the offered copy");
+
+  terminal.type("clear; stty raw -echo; printf '\\e[?1002;1006h\\e[>7u\\e[?u'; cat -v\r");
+  await terminal.waitFor("^[[?7u");
+  await sent("\x1b[=7u");
+  terminal.click({ x: 4, y: 9 });
+  terminal.type("a\x1b[97;1:3u");
+  await terminal.waitFor("^[[<0;5;9M^[[<0;5;9ma^[[97;1:3u");
+  terminal.type(KEY.palette);
+  await sent("\x1b[=5u");
 });

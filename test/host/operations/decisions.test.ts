@@ -104,7 +104,8 @@ describe("what load recovers", () => {
 
 describe("a one-shot shell's output", () => {
   const drawing = "é\x1b[1;31mred\x1b[m\x1b[?1049h\x1b(B\x1b7\x1b[2 q\r\n";
-  const reaching = "\x1b]52;c;ZXZpbA==\x07\x1b]1337;File=x\x1b\\\x1bPtmux;x\x1b\\\x1b_Gx\x1b\\\x1b[21t\x1b[5i\x05";
+  const reaching =
+    "\x1b]52;c;ZXZpbA==\x07\x1b]1337;File=x\x1b\\\x1bPtmux;x\x1b\\\x1b_Gx\x1b\\\x1b[21t\x1b[5i\x1b[1;1;1;1;9;9*y\x05";
   const filter = (...chunks: Uint8Array[]) => {
     const shell = new ShellFilter();
     return chunks.map((chunk) => shell.push(chunk)).join("");

@@ -31,6 +31,7 @@ export interface Line {
   /** True asks for a later copy into less memory. */
   resize(cols: number, fill: Cell): boolean;
   clone(): Line;
+  getTrimmedLength(): number;
   copyFrom(line: Line): void;
   getString(column: number): string;
   addCodepointToCell(column: number, code: number, width: number): void;

@@ -5,7 +5,7 @@ import { LinkTable } from "../links.ts";
 import { cellText, lineText } from "./clusters.ts";
 import { Feeder } from "./feeder.ts";
 import { History } from "./history.ts";
-import { type Core, coreOf, createTerminal, type Line } from "./internals.ts";
+import { type Core, coreOf, createTerminal, type Line, type ScreenBuffer } from "./internals.ts";
 import { tuneLines } from "./lines.ts";
 
 const HISTORY_LINES = 10_000;
@@ -80,11 +80,22 @@ export class Model {
     this.#core.coreService.isCursorHidden = false;
   }
 
-  resize(cols: number, rows: number): void {
+  /** `cursorLine` rewraps that line too, if the cursor is at its end. Otherwise it is cut, for its program to redraw. */
+  resize(cols: number, rows: number, cursorLine = false): void {
+    const buffer = this.#core._inputHandler._activeBuffer;
+    const rewraps = cursorLine && cols !== this.cols && !this.alternate && this.#atEndOfText(buffer);
+    this.terminal.options.reflowCursorLine = rewraps;
     if (cols !== this.cols) this.epoch++;
     this.#history.releaseSavedCursor();
     this.terminal.resize(cols, rows);
+    // xterm keeps the cursor on the line's last row, but in its old column.
+    if (rewraps) buffer.x = buffer.lines.get(buffer.ybase + buffer.y).getTrimmedLength();
     this.#core._inputHandler._dirtyRowTracker.markAllDirty();
+  }
+
+  #atEndOfText({ lines, ybase, x, y }: ScreenBuffer): boolean {
+    const goesOn = ybase + y + 1 < lines.length && lines.get(ybase + y + 1).isWrapped;
+    return !goesOn && x === lines.get(ybase + y).getTrimmedLength();
   }
 
   /** Empties the history. `toCursor` also drops the rows above the cursor. */
