@@ -24,6 +24,18 @@ export function containerProxyVariables(proxies: Proxies, gateway: string): Reco
   return { ...variables, NODE_USE_ENV_PROXY: "1" };
 }
 
+/** `env` without a proxy that only the role names: the gateway would dial it, past the allowlist and into the host. */
+export function withoutRoleProxy(
+  env: Record<string, string>,
+  operator: Record<string, string>,
+  warn: (text: string) => void,
+): Record<string, string> {
+  const names = Object.keys(env).filter((name) => /^https?_proxy$/i.test(name) && !Object.hasOwn(operator, name));
+  if (names.length > 0)
+    warn(`This role sets ${names.join(", ")}. Only your environment or configuration names a proxy.`);
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !names.includes(name)));
+}
+
 function offerAuthorities({ folders, env: configured }: Launch, stage: Stage): Additions {
   const extra = readAuthorities(process.env, { warn: (text) => stage.warn(text) });
   if (!extra) return {};

@@ -58,7 +58,10 @@ test("a role, its build, an agent, panes and the sidecar all get through a proxy
   await using _ = sandbox;
   const word = crypto.randomUUID();
   registry.publishAgent("amp", "1.0.0", "exec cat");
-  sandbox.write("role/jackin.role.toml", 'dockerfile = "Dockerfile"\nagents = ["amp"]\n[amp]\n');
+  sandbox.write(
+    "role/jackin.role.toml",
+    'dockerfile = "Dockerfile"\nagents = ["amp"]\n[amp]\n[env.https_proxy]\ndefault = "localhost:1"\n',
+  );
   sandbox.write(
     "role/Dockerfile",
     `FROM projectjackin/construct:trixie\nRUN curl -fsS \\\n  https://site.test/${word} > ~/built\n`,
@@ -76,6 +79,7 @@ test("a role, its build, an agent, panes and the sidecar all get through a proxy
   );
   expect(loaded).toMatchObject({ code: 0 });
   const { instance_id: id, container } = JSON.parse(loaded.stdout);
+  expect(loaded.stderr).toContain("This role sets https_proxy.");
   expect(registry.requests.at(-1).path).toEndWith(".tgz");
   const printed = await inside(
     sandbox,

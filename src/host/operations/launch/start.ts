@@ -13,6 +13,7 @@ import type { Manifest } from "../../instances/manifest.ts";
 import { containerName, projectKey } from "../../instances/names.ts";
 import { ensureRelay } from "../../ports/grants.ts";
 import { resolveProfile } from "../../profiles/profile.ts";
+import { withoutRoleProxy } from "../../proxies/instance.ts";
 import { answerUnattended, promptRoleEnv } from "../../roles/env-prompts.ts";
 import { ensureTrusted } from "../../roles/trust.ts";
 import { setUpCommands } from "../../tools/prepare.ts";
@@ -49,10 +50,11 @@ export async function checkLaunch(host: Host, plan: Plan, manner: Manner, progre
   const skip = Object.keys(AGENTS)
     .flatMap(keysOf)
     .filter((key) => !keysOf(plan.agent ?? "").includes(key));
-  const env = {
-    ...passedThrough(),
-    ...(await promptRoleEnv(role, operator, { skip, answer: manner.detached ? answerUnattended : undefined })),
-  };
+  const withRole = await promptRoleEnv(role, operator, {
+    skip,
+    answer: manner.detached ? answerUnattended : undefined,
+  });
+  const env = { ...passedThrough(), ...withoutRoleProxy(withRole, operator, (text) => progress.warn(text)) };
   const fromRole = Object.keys(role.manifest.env).filter((name) => name in env && !Object.hasOwn(operator, name));
   return { host, plan, manner, info, profile, env, fromRole };
 }
