@@ -44,3 +44,8 @@ export function findProgram(argv: readonly string[], env: Record<string, string>
   }
   return { file, argv, env: { ...env, PWD: cwd }, cwd };
 }
+
+/** Shorter than the agent's title, for a tab. */
+export function agentLabel(agent: string): string {
+  return agent === "opencode" ? "OpenCode" : agent.charAt(0).toUpperCase() + agent.slice(1);
+}

@@ -9,7 +9,7 @@ import { cleanLine } from "../../shared/text.ts";
 import { agentCommand, fetchHint, isAgentCached } from "../setup/agent-command.ts";
 import type { Pane } from "./pane.ts";
 import { ProcessPane, usableSize } from "./process-pane.ts";
-import { findProgram, paneEnvironment, shellCommand, type Variables } from "./programs.ts";
+import { agentLabel, findProgram, paneEnvironment, shellCommand, type Variables } from "./programs.ts";
 import type { OptOut } from "./screen.ts";
 import type { Palette, Sessions, SpawnRequest } from "./sessions.ts";
 
@@ -144,7 +144,7 @@ class Supervisor implements Sessions {
     if (request.kind === "command")
       return { argv: request.argv, label: cleanLine(basename(request.argv[0] ?? ""), 32) };
     const agent = this.#allowed(request.agent);
-    const label = agent === "opencode" ? "OpenCode" : agent.charAt(0).toUpperCase() + agent.slice(1);
+    const label = agentLabel(agent);
     const command = this.options.agentCommand?.(agent, cwd) ?? this.#cachedAgent(agent, label, request, cwd);
     return {
       argv: [...command, ...(request.args ?? [])],

@@ -1,8 +1,8 @@
-import { AGENTS, isAgentName } from "../../shared/agents/registry.ts";
 import type { Cancel } from "../../shared/clock.ts";
 import { type SessionStatus, STATES, type State } from "../../shared/protocol/messages/status.ts";
 import { headline, STATE_MARKS } from "../../shared/status-words.ts";
 import type { Pane } from "../panes/pane.ts";
+import { agentLabel } from "../panes/programs.ts";
 import type { Parts } from "../ui/parts.ts";
 import type { Ui } from "../ui/ui.ts";
 import type { Status } from "./status.ts";
@@ -54,7 +54,7 @@ export function showStatus(ui: Ui, status: Status): void {
 
   ui.desk.nameOf = (pane) => {
     const { agent } = status.of(pane);
-    return !pane.agent && agent && isAgentName(agent) ? AGENTS[agent].title : pane.label;
+    return agent ? agentLabel(agent) : pane.label;
   };
   const pending = new WeakMap<Pane, Cancel>();
   status.changed.on(({ pane, status: { state, agent }, before }) => {
