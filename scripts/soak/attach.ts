@@ -3,7 +3,7 @@ import { launchSandbox, loadDetached } from "../../test/support/instances.ts";
 import type { TestTerminal } from "../../test/support/terminal.ts";
 import { until } from "../../test/support/wait.ts";
 import { residentMb } from "../bench/measure.ts";
-import { assertNothingLeft, daemonPid, descriptors, processesIn } from "./leaks.ts";
+import { assertNothingLeft, assertRestored, daemonPid, descriptors, processesIn } from "./leaks.ts";
 import { rounds, type Trial } from "./trial.ts";
 
 const ENDINGS = [
@@ -17,13 +17,6 @@ const ENDINGS = [
   "early SIGKILL",
 ] as const;
 const STATUS = { detach: 0, displace: 3, SIGTERM: 143, SIGINT: 130 };
-
-async function assertRestored(terminal: TestTerminal, status?: number): Promise<void> {
-  const exit = await terminal.exited;
-  if (status !== undefined) assert.equal(exit, status, terminal.text());
-  assert.deepEqual(terminal.leftovers(), []);
-  assert.ok(terminal.isCooked(), "The terminal is still raw.");
-}
 
 /** One shell counts the rounds through every client, so a key that is lost or doubled, or a new shell, shows. */
 export default async function attach(trial: Trial): Promise<string> {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { docker, resourcesOf } from "../../test/support/engine.ts";
 import { shellAnswers } from "../../test/support/instances.ts";
+import { assertNothingLeft, assertPlain, assertRestored } from "./leaks.ts";
 import { rounds, type Trial } from "./trial.ts";
 import { projectSandbox, Witness } from "./witness.ts";
 
@@ -12,14 +13,9 @@ export default async function disk(trial: Trial): Promise<string> {
   const folder = `${sandbox.home}/.jackin`;
   await sandbox.sh(`mkdir ${folder} && mount -t tmpfs -o size=2g tmpfs ${folder}`);
   sandbox.defer(() => sandbox.sh(`umount --lazy ${folder}`));
-  sandbox.write("home/.config/jackin/config.toml", 'dirty_exit_policy = "keep"\n');
   const witness = await Witness.start(sandbox);
   const { id, container } = witness.instance;
   const resources = await resourcesOf(sandbox);
-  const assertExplained = (text: string): void => {
-    assert.doesNotMatch(text, /internal error|unexpected|\$bunfs/i);
-    if (text.includes("error: ")) assert.match(text, /free|space|full/i);
-  };
 
   const played = await rounds(trial, KINDS, async (kind) => {
     await using terminal = await witness.attach(trial.pick(["socket", "exec"]));
@@ -30,22 +26,21 @@ export default async function disk(trial: Trial): Promise<string> {
     if (kind === "launch") {
       const { code, stderr } = await sandbox.jackin(["load", "--shell", "--detach", "--fresh"]);
       assert.equal(code, 1);
-      assertExplained(stderr);
+      assert.match(stderr, /error: .*(free|space)/i);
+      assertPlain(stderr);
     }
     if (kind === "exit") terminal.type("exit\r");
     else if (kind === "stop") await docker(["stop", container]);
     else if (kind === "eject") await sandbox.must(["jackin", "eject", id]);
     else if (kind === "purge") assert.equal((await sandbox.jackin(["eject", id, "--purge"])).code, 1);
     if (kind === "launch" || kind === "detach" || kind === "purge") terminal.child.kill("SIGTERM");
-    await terminal.exited;
-    assertExplained(terminal.text());
-    assert.deepEqual(terminal.leftovers(), []);
+    await assertRestored(terminal);
 
     await sandbox.sh(`rm ${folder}/fill; mount -o remount,size=2g ${folder}`);
     if ((await sandbox.jackin(["hardline", "--shell", id])).code === 0) await witness.work();
     else await witness.recover();
     assert.deepEqual(await resourcesOf(sandbox), resources);
   });
-  await witness.end();
+  await assertNothingLeft(sandbox);
   return played;
 }

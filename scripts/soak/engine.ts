@@ -1,14 +1,15 @@
 import assert from "node:assert/strict";
 import { ownEngine, resourcesOf } from "../../test/support/engine.ts";
+import { assertNothingLeft, assertPlain, assertRestored } from "./leaks.ts";
 import { rounds, type Trial } from "./trial.ts";
-import { assertToldAndRestored, projectSandbox, Witness } from "./witness.ts";
+import { projectSandbox, Witness } from "./witness.ts";
 
 const KINDS = ["SIGTERM socket", "SIGKILL exec", "SIGTERM exec", "SIGKILL socket"] as const;
 
 /** An engine of its own is stopped or killed under an attached instance and a launch that is under way. */
 export default async function restarts(trial: Trial): Promise<string> {
   await using engine = await ownEngine();
-  await using sandbox = await projectSandbox(engine);
+  await using sandbox = await projectSandbox("", engine);
   const witness = await Witness.start(sandbox);
   const resources = await resourcesOf(sandbox);
   const played = await rounds(trial, KINDS, async (kind) => {
@@ -17,8 +18,8 @@ export default async function restarts(trial: Trial): Promise<string> {
     const launch = sandbox.jackin(["load", "--shell", "--detach", "--fresh"]);
     await Bun.sleep(trial.random(800));
     await engine.restart(signal);
-    await assertToldAndRestored(terminal, /error: /);
-    assert.doesNotMatch((await launch).stderr, /internal error|unexpected/i);
+    await assertRestored(terminal, 1, /error: /);
+    assertPlain((await launch).stderr);
     await witness.recover();
     for (const id of (await sandbox.must(["jackin", "status"])).match(/(?<=^\s*)[0-9a-z]{8}\b/gm) ?? []) {
       if (id !== witness.instance.id) await sandbox.must(["jackin", "eject", id, "--purge"]);
@@ -26,6 +27,6 @@ export default async function restarts(trial: Trial): Promise<string> {
     await sandbox.must(["jackin", "prune", "instances"]);
     assert.deepEqual(await resourcesOf(sandbox), resources);
   });
-  await witness.end();
+  await assertNothingLeft(sandbox);
   return played;
 }

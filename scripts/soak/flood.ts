@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import { startCapsule } from "../../test/support/capsule.ts";
 import { median, residentMb } from "../bench/measure.ts";
 import { endlessFlood, generate, WORKLOADS } from "../bench/mux/workloads.ts";
-import { descriptors } from "./leaks.ts";
+import { assertRestored, descriptors } from "./leaks.ts";
 import type { Trial } from "./trial.ts";
 
 const SAMPLES = 30;
@@ -18,13 +19,12 @@ const NOVELTY = String.raw`awk 'BEGIN { for (i = 0; ; i++) {
 } }'`;
 
 /** Six panes print as fast as they can, on screen by turns, while a seventh must go on answering. */
-export default async function flood({ size: seconds, pick }: Trial): Promise<string> {
+export default async function flood({ size: seconds, random, signal }: Trial): Promise<string> {
   await using capsule = await startCapsule();
   const names = Object.keys(WORKLOADS) as (keyof typeof WORKLOADS)[];
   const files = names.map((name, index) => capsule.sandbox.write(`flood-${index}`, generate(name, 1)));
   const scripts = [...files.map(endlessFlood), `LC_ALL=C ${NOVELTY}`, "cat /dev/urandom"];
-  const tabs: number[] = [];
-  for (const script of scripts) tabs.push(await capsule.open(`stty -echo; ${script}`));
+  for (const script of scripts) await capsule.open(`stty -echo; ${script}`);
   const terminal = capsule.attach({ cols: 160, rows: 48, env: { JACKIN_PREFIX: "C-b" } });
   await terminal.waitFor("ready$", PATIENCE_MS);
 
@@ -38,9 +38,9 @@ export default async function flood({ size: seconds, pick }: Trial): Promise<str
   const started = performance.now();
   const count = Math.min(SAMPLES, seconds);
   for (let sample = 1; sample <= count; sample++) {
-    terminal.type(`\x02${pick(tabs)}`);
-    await Bun.sleep(Math.max(0, started + (sample * seconds * 1000) / count - performance.now()));
-    terminal.type(`\x021echo sample-$((${sample}))\r`);
+    terminal.type(`\x02${1 + random(scripts.length)}`);
+    await sleep(Math.max(0, started + (sample * seconds * 1000) / count - performance.now()), undefined, { signal });
+    terminal.type(`\x020echo sample-$((${sample}))\r`);
     await terminal.waitFor(`sample-${sample}\n`, PATIENCE_MS);
     terminal.forgetOutput();
     for (const { pid, mb, fds } of samples) {
@@ -48,10 +48,9 @@ export default async function flood({ size: seconds, pick }: Trial): Promise<str
       fds.push(descriptors(pid));
     }
   }
-  assert.equal(JSON.parse(await capsule.run("status", "--format", "json")).sessions.length, tabs.length + 1);
+  assert.equal(JSON.parse(await capsule.run("status", "--format", "json")).sessions.length, scripts.length + 1);
   terminal.type("\x02d");
-  assert.equal(await terminal.exited, 0);
-  assert.deepEqual(terminal.leftovers(), []);
+  await assertRestored(terminal, 0);
 
   const third = (values: number[], which: number): number[] =>
     values.slice(Math.floor((which * count) / 3), Math.floor(((which + 1) * count) / 3));

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { docker } from "../../test/support/engine.ts";
 import { type Instance, leftBehind } from "../../test/support/instances.ts";
 import type { Sandbox } from "../../test/support/sandbox.ts";
+import type { TestTerminal } from "../../test/support/terminal.ts";
 import { until } from "../../test/support/wait.ts";
 
 /** A file of a process, or "" if the process has gone. */
@@ -51,4 +52,23 @@ export async function assertNothingLeft(sandbox: Sandbox): Promise<void> {
     () => helpersOf(sandbox).length === 0,
     () => `the end of ${helpersOf(sandbox).join(", ")}`,
   );
+}
+
+/** The client ends, with no internal error, and leaves the terminal as a shell needs it. */
+export async function assertRestored(terminal: TestTerminal, status?: number, told = /^/): Promise<void> {
+  await terminal.waitFor(function theClientsEnd() {
+    return terminal.child.exitCode !== null || terminal.child.signalCode !== null;
+  }, 60_000);
+  const exit = await terminal.exited;
+  const text = terminal.text().trim();
+  if (status !== undefined) assert.equal(exit, status, text);
+  assert.match(text, told);
+  assertPlain(text);
+  assert.deepEqual(terminal.leftovers(), []);
+  assert.ok(terminal.isCooked(), "The terminal is still raw.");
+}
+
+/** A fault is told in words, not as a bug of jackin's. */
+export function assertPlain(text: string): void {
+  assert.doesNotMatch(text, /internal error|unexpected|\$bunfs/i);
 }

@@ -34,10 +34,13 @@ await runScript(
       if (!flags["no-build"]) await step(["scripts/build.ts"]);
       const engine = new PrivateEngine();
       const startedEngine = !(await engine.isRunning()) && (await engine.up());
+      const stop = new AbortController();
+      for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop.abort(new Error("Interrupted.")));
       let status: number = EXIT.ok;
       for (const { name, run, size } of chosen) {
+        if (stop.signal.aborted) break;
         const started = performance.now();
-        const outcome = await run(trialOf(size, seed)).then(
+        const outcome = await run(trialOf(size, seed, stop.signal)).then(
           (seen) => `passed\n${seen}`,
           (error: unknown) => {
             status = EXIT.failure;

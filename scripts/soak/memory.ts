@@ -1,6 +1,7 @@
 import { shellAnswers } from "../../test/support/instances.ts";
+import { assertNothingLeft, assertRestored } from "./leaks.ts";
 import { rounds, type Trial } from "./trial.ts";
-import { assertToldAndRestored, projectSandbox, Witness } from "./witness.ts";
+import { projectSandbox, Witness } from "./witness.ts";
 
 /** The kernel kills the largest process, which among many small ones is the daemon. */
 const HOGS = {
@@ -11,8 +12,7 @@ const HOGS = {
 
 /** An attached instance reaches its memory limit. */
 export default async function memory(trial: Trial): Promise<string> {
-  await using sandbox = await projectSandbox();
-  sandbox.write("home/.config/jackin/config.toml", '[docker.grants]\nmemory = "256M"\n');
+  await using sandbox = await projectSandbox('[docker.grants]\nmemory = "256M"\n');
   const witness = await Witness.start(sandbox);
   const played = await rounds(trial, Object.keys(HOGS) as (keyof typeof HOGS)[], async (hog) => {
     await using terminal = await witness.attach(trial.pick(["socket", "exec"]));
@@ -22,9 +22,9 @@ export default async function memory(trial: Trial): Promise<string> {
       await shellAnswers(terminal);
       return await witness.work();
     }
-    await assertToldAndRestored(terminal, /ran out of memory at its limit of 256M/);
+    await assertRestored(terminal, 1, /ran out of memory at its limit of 256M/);
     await witness.recover();
   });
-  await witness.end();
+  await assertNothingLeft(sandbox);
   return played;
 }

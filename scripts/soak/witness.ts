@@ -3,16 +3,16 @@ import type { PrivateEngine } from "../../test/support/engine.ts";
 import { type Instance, inside, launchSandbox, loadDetached, shellAnswers } from "../../test/support/instances.ts";
 import type { Sandbox } from "../../test/support/sandbox.ts";
 import type { TestTerminal } from "../../test/support/terminal.ts";
-import { assertNothingLeft } from "./leaks.ts";
 
 const ISOLATED = ["--shell", "--isolate"];
 /** Uncommitted work in the private clone, and a conversation. */
 const FILES = "work /jackin/history/talk";
 
 /** A repository, and a key so that instances get a gateway. */
-export async function projectSandbox(engine?: PrivateEngine): Promise<Sandbox> {
+export async function projectSandbox(config = "", engine?: PrivateEngine): Promise<Sandbox> {
   const sandbox = await launchSandbox({ env: { ANTHROPIC_API_KEY: "sk-made-up-for-the-soak-0123456789" } }, engine);
   await sandbox.sh("git init -q; echo b > b; git add b; git commit -qm First");
+  sandbox.write("home/.config/jackin/config.toml", `dirty_exit_policy = "keep"\n${config}`);
   return sandbox;
 }
 
@@ -51,17 +51,4 @@ export class Witness {
     assert.deepEqual(await loadDetached(this.sandbox, ISOLATED), this.instance);
     await this.work();
   }
-
-  async end(): Promise<void> {
-    await assertNothingLeft(this.sandbox);
-  }
-}
-
-/** The client has failed in words, and left the terminal as a shell needs it. */
-export async function assertToldAndRestored(terminal: TestTerminal, told: RegExp): Promise<void> {
-  assert.equal(await terminal.exited, 1, terminal.text());
-  assert.match(terminal.text(), told);
-  assert.doesNotMatch(terminal.text(), /internal error|unexpected|\$bunfs/i);
-  assert.deepEqual(terminal.leftovers(), []);
-  assert.ok(terminal.isCooked(), "The terminal is still raw.");
 }
