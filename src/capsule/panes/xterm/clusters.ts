@@ -5,19 +5,20 @@ import type { Line } from "./internals.ts";
 
 /** In UTF-16 units: twice the longest emoji. Endless combining marks would otherwise grow one cell without bound. */
 const MAX_CLUSTER = 32;
-/** Three times what all emoji take. A number is never given back, so later clusters go to their line's table. */
-const MAX_NUMBERED = 16_384;
+/** Three times as many numbers as all emoji take. None is given back, so later clusters go to their line's table. */
+const NUMBER_BITS = 14;
+const MAX_PROBES = 8;
 
-const texts = [""];
-/** By what a cell held and the code point that joined it. */
-const numbers = new Map<number, number>();
+/** A hash table of pairs: what a cell held, and the code point that joined it. A pair's place is its number. */
+const pairs = new Int32Array(2 * ((1 << NUMBER_BITS) + MAX_PROBES + 1));
+const texts = new Map<number, string>();
 let units = Buffer.alloc(0);
 
 /** Nothing for an empty cell. */
 export function cellText(line: Line, column: number): string {
   const content = line._data[column * WORDS] as number;
   const code = content & CODE_POINT;
-  if (content & CLUSTER) return (code === 0 ? line._combined[column] : texts[code]) ?? " ";
+  if (content & CLUSTER) return (code === 0 ? line._combined[column] : texts.get(code)) ?? " ";
   return code === 0 ? "" : String.fromCodePoint(code);
 }
 
@@ -33,17 +34,28 @@ export function joinInTable(line: Line, column: number, code: number, width: num
   line._data[column * WORDS] = CLUSTER | (cells << WIDTH_SHIFT);
 }
 
+/** The pair's place, or else a free one; 0 if there is neither. */
+function placeOf(held: number, code: number): number {
+  const first = 1 + (Math.imul(Math.imul(held, 0x01000193) ^ code, 0x9e3779b1) >>> (32 - NUMBER_BITS));
+  for (let place = first; place < first + MAX_PROBES; place++) {
+    if (pairs[2 * place] === 0 || (pairs[2 * place] === held && pairs[2 * place + 1] === code)) return place;
+  }
+  return 0;
+}
+
 /** Adds a code point to a cell, by number if it can. */
 export function join(line: Line, column: number, code: number, width: number): void {
   const held = (line._data[column * WORDS] as number) & (CLUSTER | CODE_POINT);
-  const key = held * CLUSTER + code;
-  let number = numbers.get(key);
-  if (number === undefined && held & CODE_POINT && texts.length < MAX_NUMBERED) {
-    number = texts.push(extended(line, column, code)) - 1;
-    numbers.set(key, number);
+  const number = held & CODE_POINT && width > 0 ? placeOf(held, code) : 0;
+  if (number === 0) {
+    line.addCodepointToCell(column, code, width);
+    return;
   }
-  if (number === undefined || width === 0) line.addCodepointToCell(column, code, width);
-  else line._data[column * WORDS] = CLUSTER | number | (width << WIDTH_SHIFT);
+  if (pairs[2 * number] === 0) {
+    pairs.set([held, code], 2 * number);
+    texts.set(number, extended(line, column, code));
+  }
+  line._data[column * WORDS] = CLUSTER | number | (width << WIDTH_SHIFT);
 }
 
 /** Up to the last cell that was written. */

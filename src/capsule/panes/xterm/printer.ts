@@ -10,42 +10,43 @@ const JOINS = 1;
 const NARROW = 1 << 1;
 const CLASS = 0xf << 3;
 const PREPEND = 1 << 3;
-const alone = new Uint16Array(0x20000);
+const alone = new Uint16Array(0x110000);
 const after = new Int32Array(64 << 8);
 
+// This and `decode` are kept small, so that the compiler inlines them.
 function describe(core: Core, code: number, preceding: number): number {
-  let own = alone[code] ?? 0;
-  if (own === 0) {
-    own = core.unicodeService.charProperties(code, 0);
-    alone[code] = own;
-  }
-  const key = ((preceding & 0x7e) << 7) | (own >> 1);
-  if (after[key] === 0) after[key] = core.unicodeService.charProperties(code, preceding);
-  return after[key] as number;
+  const own = alone[code] as number;
+  return (own && after[((preceding & 0x7e) << 7) | (own >> 1)]) || learn(core, code, preceding);
+}
+
+function learn(core: Core, code: number, preceding: number): number {
+  const own = core.unicodeService.charProperties(code, 0);
+  const properties = core.unicodeService.charProperties(code, preceding);
+  alone[code] = own;
+  after[((preceding & 0x7e) << 7) | (own >> 1)] = properties;
+  return properties;
+}
+
+/** By length in bytes: the first code point that is text and needs so many. */
+const LEAST = Int32Array.of(0, 0x20, 0xa0, 0x800, 0x10000);
+
+function isText(code: number): boolean {
+  return code !== 0x7f && code !== 0xfeff && code >> 11 !== 0x1b && code <= 0x10ffff;
 }
 
 /** The printable character at `at`, with its length in bytes above bit 24; 0 for anything else, or if cut short. */
 function decode(bytes: Uint8Array, at: number, end: number): number {
   const lead = bytes[at] as number;
-  if (lead < 0x80) return lead >= 0x20 && lead < 0x7f ? lead | (1 << 24) : 0;
-  if (lead < 0xc2 || at + 1 >= end) return 0;
-  // A continuation byte becomes its six bits, and any other byte more than that.
-  const second = (bytes[at + 1] as number) ^ 0x80;
-  if (lead < 0xe0) {
-    const code = ((lead & 0x1f) << 6) | second;
-    return second > 0x3f || code < 0xa0 ? 0 : code | (2 << 24);
+  const ones = Math.clz32(~(lead << 24));
+  const length = ones || 1;
+  if (ones === 1 || ones > 4 || at + length > end) return 0;
+  let code = lead & (0x7f >> ones);
+  for (let next = at + 1; next < at + length; next++) {
+    const bits = (bytes[next] as number) ^ 0x80;
+    if (bits > 0x3f) return 0;
+    code = (code << 6) | bits;
   }
-  if (at + 2 >= end) return 0;
-  const third = (bytes[at + 2] as number) ^ 0x80;
-  if (lead < 0xf0) {
-    const code = ((lead & 0x0f) << 12) | (second << 6) | third;
-    const unfit = (second | third) > 0x3f || code < 0x800 || (code & 0xf800) === 0xd800 || code === 0xfeff;
-    return unfit ? 0 : code | (3 << 24);
-  }
-  if (at + 3 >= end) return 0;
-  const fourth = (bytes[at + 3] as number) ^ 0x80;
-  const code = ((lead & 0x0f) << 18) | (second << 12) | (third << 6) | fourth;
-  return (second | third | fourth) > 0x3f || code < 0x10000 || code > 0x10ffff ? 0 : code | (4 << 24);
+  return code >= (LEAST[length] as number) && isText(code) ? code | (length << 24) : 0;
 }
 
 function put(data: Uint32Array, word: number, content: number, fg: number, bg: number): void {
