@@ -45,7 +45,7 @@ export async function projectVolumesOf(sandbox: Sandbox): Promise<string[]> {
 export async function resourcesOf(sandbox: Sandbox) {
   const list = async (args: string[], field: string) => {
     const filter = ["--filter", `label=${sandboxLabel(sandbox)}`, "--format", `{{.${field}}}`];
-    return (await docker([...args, ...filter], sandbox.env.DOCKER_HOST)).split("\n").filter(Boolean);
+    return (await docker([...args, ...filter], sandbox.env.DOCKER_HOST)).split("\n").filter(Boolean).sort();
   };
   const [containers, networks, volumes, kept] = await Promise.all([
     list(["ps", "--all"], "Names"),
