@@ -2,9 +2,9 @@ import { existsSync, mkdirSync, openSync, readFileSync, writeFileSync } from "no
 import { dirname, resolve } from "node:path";
 import { must, STATE } from "../../scripts/engine/dockerd.ts";
 import { condaProgram, ensureDebianPackages } from "../../scripts/tools.ts";
-import { DEBIAN } from "../../src/host/images/recipe.ts";
+import { DEBIAN, SIDECAR } from "../../src/host/images/recipe.ts";
 import { acquireLock } from "../../src/shared/lock.ts";
-import { BASE_IMAGE, DOCKER_HOST, docker, MOCK_ADDRESS, ORDINARY_USER, tryDocker } from "./engine.ts";
+import { BASE_IMAGE, DOCKER_HOST, MOCK_ADDRESS, ORDINARY_USER, tryDocker } from "./engine.ts";
 import { until } from "./wait.ts";
 
 const WRAPPER = resolve(import.meta.dir, "../../scripts/engine/rootless.sh");
@@ -76,11 +76,11 @@ export async function rootlessEngine(kind: "podman" | "docker") {
   const host = `unix://${runtime}/${socket}`;
   const isRunning = async () => (await tryDocker(["version"], host)).code === 0;
   await until(isRunning, `rootless ${kind}, whose log is ${folder}/log`, 60_000);
-  if ((await tryDocker(["image", "inspect", BASE_IMAGE], host)).code !== 0) {
+  for (const tags of [[BASE_IMAGE, DEBIAN], [SIDECAR.tag]]) {
+    if ((await tryDocker(["image", "inspect", ...tags], host)).code === 0) continue;
     const copy = 'docker --host "$1" save "${@:3}" | docker --host "$2" load';
-    await must(["bash", "-o", "pipefail", "-c", copy, "-", DOCKER_HOST, host, DEBIAN, BASE_IMAGE]);
+    await must(["bash", "-o", "pipefail", "-c", copy, "-", DOCKER_HOST, host, ...tags]);
   }
-  await docker(["image", "inspect", BASE_IMAGE], host);
   failure.move();
   return {
     host,

@@ -8,6 +8,8 @@ const SHARED_MEMORY_BYTES = 2 ** 30;
 
 export const BOUNDED_LOG = { Type: "json-file", Config: { "max-size": "2m", "max-file": "2" } };
 
+type Dialect = Pick<EngineInfo, "selinux" | "podman">;
+
 function environment(env: Record<string, string> = {}): string[] {
   return Object.entries({ ...env, ...NO_FOREIGN_CODE }).map(([name, value]) => `${name}=${value}`);
 }
@@ -38,7 +40,7 @@ function mountFields({ mounts = [] }: ContainerSpec, podman: boolean): object {
   return { Mounts, Tmpfs };
 }
 
-function securityFields({ security = {}, mounts = [] }: ContainerSpec, selinux: boolean): object {
+function securityFields({ security = {}, mounts = [] }: ContainerSpec, { selinux, podman }: Dialect): object {
   const { capabilities, addedCapabilities = [], unconfined, devices = [] } = security;
   return {
     Privileged: security.privileged ?? false,
@@ -50,6 +52,8 @@ function securityFields({ security = {}, mounts = [] }: ContainerSpec, selinux: 
     SecurityOpt: [
       ...(security.escalation ? [] : ["no-new-privileges"]),
       ...(unconfined ? ["seccomp=unconfined", "apparmor=unconfined"] : []),
+      // Podman takes the empty lists below for its defaults.
+      ...(unconfined && podman ? ["unmask=ALL"] : []),
       // A confined container could use the operator's folders only if they were relabelled, for good.
       ...(selinux && (unconfined || mounts.some(({ kind }) => kind === "bind")) ? ["label=disable"] : []),
     ],
@@ -71,11 +75,7 @@ function limitFields({ memoryBytes, memoryReservationBytes, cpus, pids, openFile
 }
 
 /** `host` adds fields to its `HostConfig`. */
-export function containerRequest(
-  spec: ContainerSpec,
-  engine: Pick<EngineInfo, "selinux" | "podman">,
-  host: object,
-): object {
+export function containerRequest(spec: ContainerSpec, engine: Dialect, host: object): object {
   return {
     Image: spec.image,
     Hostname: spec.name.slice(0, 63),
@@ -93,7 +93,7 @@ export function containerRequest(
       RestartPolicy: { Name: spec.restarts ? "on-failure" : "no" },
       ShmSize: SHARED_MEMORY_BYTES,
       ...mountFields(spec, engine.podman),
-      ...securityFields(spec, engine.selinux),
+      ...securityFields(spec, engine),
       ...limitFields(spec.limits),
       ...host,
     },

@@ -54,6 +54,14 @@ describe.each(["podman", "docker"] as const)("rootless %s", (kind) => {
     expect(await sandbox.must(["jackin", "diff", instance.id])).toContain("+kept");
   });
 
+  test("the sidecar runs a container", async () => {
+    await using sandbox = await operator();
+    const instance = await loadDetached(sandbox, ["--shell", "--docker"]);
+    const script = `tar -ch /bin/sh $(ldd /bin/sh | grep -o '/[^ ]*') 2> /dev/null | docker import - tiny > /dev/null
+      docker run --rm tiny /bin/sh -c 'echo nested'`;
+    expect(await inside(sandbox, instance, script)).toBe("nested");
+  });
+
   test("a closed network lets out only what the gateway allows", async () => {
     await using sandbox = await operator();
     const server = inSealedNetwork(
