@@ -63,6 +63,8 @@ export async function startMultiplexer(name: keyof typeof SERVERS): Promise<Mult
   const sandbox = new Sandbox();
   try {
     const shell = sandbox.write("bin/shell", `#!/bin/sh\nPS1='${PROMPT} ' exec /bin/sh\n`, 0o755);
+    // As in real use, where the capsule also watches the branch.
+    await sandbox.sh("git init -q && git commit -q --allow-empty -m First");
     const server = await SERVERS[name](sandbox, shell);
     const attach = (): TestTerminal => sandbox.terminal(server.attach, SIZE);
     const terminal = attach();
