@@ -31,6 +31,11 @@ function text(path: string): string {
   return quietly(() => readFileSync(path, "utf8")) ?? "";
 }
 
+/** The kernel walks all of its buckets for a table, which takes milliseconds even when there is no socket to list. */
+function tcpTable(family: "" | "6"): string {
+  return /^TCP6?: inuse 0\b/m.test(text(`/proc/net/sockstat${family}`)) ? "" : text(`/proc/net/tcp${family}`);
+}
+
 function descends(pid: string): boolean {
   const parent = /^PPid:\s*([1-9]\d*)/m.exec(text(`/proc/${pid}/status`))?.[1];
   return parent !== undefined && (Number(parent) === process.pid || descends(parent));
@@ -51,7 +56,7 @@ export class Servers {
   constructor(private readonly contained: boolean) {}
 
   list(): Server[] {
-    const sockets = parseListeners(text("/proc/net/tcp") + text("/proc/net/tcp6"));
+    const sockets = parseListeners(tcpTable("") + tcpTable("6"));
     if (sockets.keys().some((inode) => !this.#names.has(inode))) this.#name([...sockets.keys()]);
     const byPort = new Map<number, Server>();
     for (const [inode, port] of sockets) {
