@@ -71,7 +71,7 @@ export class Exports {
 
   #open(path: string, shownIn: Pane | undefined): Source {
     const { workdir } = this.ui.instance;
-    const focused = this.ui.desk.focused?.cwd() ?? workdir;
-    return this.roots.open(path, shownIn ? [shownIn.cwd(), workdir] : [workdir, focused]);
+    const bases = shownIn ? [shownIn.cwd(), workdir] : [workdir, this.ui.desk.focused?.cwd() ?? workdir];
+    return this.roots.open(path, [...new Set(bases)]);
   }
 }
