@@ -30,7 +30,7 @@ async function confirmSystem(all: boolean): Promise<void> {
 
 export default defineCommand({
   description:
-    "instances: finished instances, and the conversations and sign-ins of projects that have no other. images: unused role " +
+    "instances: finished instances, and the conversations and sign-ins of projects that have no other. images: unused " +
     "images. roles: downloaded roles. cache: downloaded agents, and the downloads and dependency folders of " +
     "projects that have no instance. system: all four. Configuration is never touched.",
   args: {

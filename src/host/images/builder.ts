@@ -38,11 +38,13 @@ export class Builder {
     }
   }
 
-  async embedded({ tag, kind, files }: Recipe): Promise<string> {
-    await this.ensure(tag, (build) => {
+  /** With `afresh` it is built again, without the engine's cache. */
+  async embedded({ tag, kind, files }: Recipe, afresh = false): Promise<string> {
+    const make = (build: Build): Promise<void> => {
       this.reporter.update(`building the ${kind} image, which takes a few minutes once`);
-      return build(files, () => ({ labels: { [LABEL.image]: kind } }));
-    });
+      return build(files, () => ({ labels: { [LABEL.image]: kind }, noCache: afresh }));
+    };
+    await this.ensure(tag, make, afresh);
     return tag;
   }
 }

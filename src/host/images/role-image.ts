@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { codeOf, JackinError } from "../../shared/errors.ts";
+import { codeOf, JackinError, messageOf } from "../../shared/errors.ts";
 import { readText } from "../../shared/files.ts";
 import { cleanLine } from "../../shared/text.ts";
 import type { Stage } from "../cockpit/progress.ts";
@@ -7,7 +7,7 @@ import { LABEL } from "../engine/spec.ts";
 import type { Role } from "../roles/role.ts";
 import type { Builder } from "./builder.ts";
 import { withBase } from "./dockerfile.ts";
-import { BASE } from "./recipe.ts";
+import { BASE, DEBIAN } from "./recipe.ts";
 
 /** What a role's publisher labels its image with. */
 const COMMIT_LABEL = "jackin.role.git.sha";
@@ -56,11 +56,26 @@ async function findPublished({ engine }: Builder, role: Role, stage: Stage): Pro
   return undefined;
 }
 
+/** The built-in role's image is the base, so its rebuild takes today's Debian packages. Offline, the old one serves. */
+async function refreshBase(builder: Builder, stage: Stage): Promise<string> {
+  const { engine } = builder;
+  if (!(await engine.inspectImage(BASE.tag))) return builder.embedded(BASE);
+  stage.update(`pulling ${DEBIAN}`);
+  try {
+    await engine.pullImage(DEBIAN, stage);
+    await builder.embedded(BASE, true);
+  } catch (error) {
+    if (codeOf(error) !== "pull-failed" && codeOf(error) !== "build-failed") throw error;
+    stage.warn(`The base image keeps its packages. ${messageOf(error)}`);
+  }
+  return BASE.tag;
+}
+
 /** Gives the name of the role's own image, which has nothing of the runtime. */
 export async function makeRoleImage(builder: Builder, request: RoleImageRequest, stage: Stage): Promise<string> {
   const { role, tag, construct, rebuild } = request;
   const { folder } = role;
-  if (!folder) return construct ?? (await builder.embedded(BASE));
+  if (!folder) return construct ?? (await (rebuild ? refreshBase(builder, stage) : builder.embedded(BASE)));
   const published = construct || rebuild ? undefined : await findPublished(builder, role, stage);
   if (published) return published;
   await builder.ensure(

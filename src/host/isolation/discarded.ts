@@ -5,7 +5,7 @@ import { cleanLine, shellQuote } from "../../shared/text.ts";
 import { Shadow } from "../../shared/work/git.ts";
 import type { Inspection } from "../../shared/work/report.ts";
 import type { Paths } from "../system/paths.ts";
-import { isPlainFolder, removeTree } from "../untrusted/files.ts";
+import { isPlainFolder } from "../untrusted/files.ts";
 import type { Examined } from "./assess.ts";
 import { changedCopies, copyFiles } from "./carry.ts";
 import { openBelow, takeObjects } from "./host-repository.ts";
@@ -97,13 +97,12 @@ export async function shelve(
   return [text];
 }
 
-/** Removes discarded work that has had its 30 days, and returns the folders that went. */
-export async function sweepDiscarded(paths: Paths, now: number = Date.now()): Promise<string[]> {
+/** The folders of discarded work that has had its 30 days. */
+export function expiredDiscards(paths: Paths, now: number = Date.now()): string[] {
   const names = existsSync(shelfOf(paths)) ? readdirSync(shelfOf(paths)) : [];
   const expired = names.filter((name) => {
     const made = STAMP.exec(name);
     return made && now - Date.parse(`${made.slice(1).join(":")}Z`) > KEPT_DAYS * DAY_MS;
   });
-  for (const name of expired) await removeTree(join(shelfOf(paths), name));
   return expired.map((name) => join(shelfOf(paths), name));
 }

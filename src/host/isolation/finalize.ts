@@ -6,7 +6,7 @@ import { type DirtyExitPolicy, EXIT_ACTION_FILE } from "../../shared/work/report
 import { exitAction } from "../../shared/work/verdict.ts";
 import { readUntrusted, removeTree } from "../untrusted/files.ts";
 import { type Assessment, assessmentOf, type Examined, examine } from "./assess.ts";
-import { shelve, sweepDiscarded } from "./discarded.ts";
+import { expiredDiscards, shelve } from "./discarded.ts";
 import { runThrowaway } from "./probe.ts";
 import { updateRecords } from "./records.ts";
 import { releaseWatches } from "./review/watch.ts";
@@ -50,7 +50,7 @@ async function removeAll(site: WorkSite, doomed: readonly Examined[]): Promise<s
   await emptyTrash(site);
   await releaseWatches(site.paths, site.id);
   // Another instance's leftovers are no reason to fail this one; `prune` reports them.
-  await sweepDiscarded(site.paths).catch(() => []);
+  await Promise.allSettled(expiredDiscards(site.paths).map((folder) => removeTree(folder)));
   return messages;
 }
 
@@ -97,7 +97,7 @@ export async function purgeWork(site: WorkSite, { force }: { force: boolean }): 
   if (!force && all.some(({ verdict }) => verdict.kind !== "saved")) {
     throw new JackinError("unsaved-work", `${site.container} has unsaved work.`, {
       detail: describeUnsaved(all),
-      fix: `Bring it here with \`jackin merge ${site.id}\`, go on with it with \`jackin load\`, or add --force to discard it to a bundle that is kept for 30 days.`,
+      fix: `Bring it here with \`jackin merge ${site.id}\`, go on with it by recovering ${site.id} in \`jackin load\`, or add --force to discard it to a bundle that is kept for 30 days.`,
     });
   }
   return removeAll(site, all);

@@ -1,11 +1,12 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf, toJackinError } from "../../shared/errors.ts";
+import { toJackinError } from "../../shared/errors.ts";
 import type { ImageSummary } from "../engine/engine.ts";
 import { LABEL } from "../engine/spec.ts";
+import { BASE, SIDECAR } from "../images/recipe.ts";
 import { describeEnding } from "../instances/ending.ts";
 import { endingIn, isLive, type Observed } from "../instances/state.ts";
-import { sweepDiscarded } from "../isolation/discarded.ts";
+import { expiredDiscards } from "../isolation/discarded.ts";
 import { unusedVolumes } from "../tools/volumes.ts";
 import { removeTree } from "../untrusted/files.ts";
 import type { Host } from "./host.ts";
@@ -26,15 +27,15 @@ type Pruning = AsyncGenerator<PruneRow>;
 /** What survives `prune system --all`: work and settings that jackin took away and promised to keep. */
 const KEPT = ["discarded", "undone"];
 
+/** The operator's own image inherits our label from its base. Podman puts `localhost/` before a tag. */
+const OWN_TAG = /^(?:localhost\/)?jackin-[a-z]+:[0-9a-f]{20}$/;
+
 async function attempt(what: string, work: () => Promise<string[] | undefined>): Promise<PruneRow> {
   try {
     return { what, outcome: "OK", messages: await work() };
   } catch (error) {
-    return {
-      what,
-      outcome: codeOf(error) === "unsaved-work" ? "SKIP" : "FAILED",
-      reason: toJackinError(error).message,
-    };
+    const { code, message, fix } = toJackinError(error);
+    return { what, outcome: code === "unsaved-work" ? "SKIP" : "FAILED", reason: message, messages: fix ? [fix] : [] };
   }
 }
 
@@ -92,27 +93,28 @@ export async function* pruneInstances(host: Host, all: boolean): Pruning {
     yield { what: `instance ${container}`, outcome: "OK" };
   }
   yield* pruneConversations(host);
-  for (const path of await sweepDiscarded(host.paths)) yield { what: `discarded work ${path}`, outcome: "OK" };
+  for (const path of expiredDiscards(host.paths)) yield await removeFolder(`discarded work ${path}`, path);
 }
 
-/** A role's images, those built on others first. The base image takes minutes to build, and every role needs it. */
-function prunableImages(images: readonly ImageSummary[]): ImageSummary[] {
-  return ["derived", "role"].flatMap((kind) => images.filter(({ labels }) => labels[LABEL.image] === kind));
+/** Those built on others come first. Today's base and sidecar take minutes to build, so only older ones go. */
+function prunableImages(images: readonly ImageSummary[]): string[] {
+  return ["derived", "role", "gateway", "sidecar", "base"]
+    .flatMap((kind) => images.filter(({ labels }) => labels[LABEL.image] === kind))
+    .flatMap(({ id, tags }) => (tags.length > 0 ? tags.filter((tag) => OWN_TAG.test(tag)) : [id]))
+    .filter((reference) => ![BASE, SIDECAR].some(({ tag }) => reference.endsWith(tag)));
 }
 
 export async function* pruneImages({ engine, store }: Host): Pruning {
   // An instance's work can be checked only in its image, even when its container is gone.
   const needed = store.list().instances.map(({ runtime }) => runtime?.image);
-  for (const { id, tags } of prunableImages(await engine.listImages())) {
-    for (const reference of tags.length > 0 ? tags : [id]) {
-      const what = `image ${reference}`;
-      let removed = false;
-      const row = await attempt(what, async () => {
-        removed = !needed.includes(reference) && (await engine.removeImage(reference));
-        return [];
-      });
-      yield removed || row.outcome === "FAILED" ? row : { what, outcome: "SKIP", reason: "in use" };
-    }
+  for (const reference of prunableImages(await engine.listImages())) {
+    const what = `image ${reference}`;
+    let removed = false;
+    const row = await attempt(what, async () => {
+      removed = !needed.includes(reference) && (await engine.removeImage(reference));
+      return [];
+    });
+    yield removed || row.outcome === "FAILED" ? row : { what, outcome: "SKIP", reason: "in use" };
   }
 }
 

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
-import { docker, ownEngine, resourcesOf } from "../../support/engine.ts";
+import { BASE_IMAGE, docker, ownEngine, resourcesOf } from "../../support/engine.ts";
 import { endWhileDetached, inside, json, launchSandbox, leftBehind, loadDetached } from "../../support/instances.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
 import { KEY } from "../../support/terminal.ts";
@@ -102,14 +102,20 @@ test("with the engine down --inspect still reports, after its restart load recov
   expect(await loadDetached(sandbox)).toEqual(instance);
 
   // Images are shared by all who use an engine, so they are pruned only on this one.
-  const images = () => docker(["images", "--format", "{{.Repository}}"], engine.host);
+  const images = () => docker(["images", "--format", "{{.Repository}}:{{.Tag}}"], engine.host);
   expect((await sandbox.jackin(["prune", "system"])).code).toBe(1);
   await sandbox.must(["jackin", "prune", "system", "--yes"]);
   expect(await inside(sandbox, instance, "echo up")).toBe("up");
   const config = sandbox.write("home/.config/jackin/config.toml", "");
+  for (const tag of [`jackin-base:${"0".repeat(20)}`, "mine:1"]) await docker(["tag", BASE_IMAGE, tag], engine.host);
+  await docker(
+    ["commit", "--change=LABEL dev.jackin.image=gateway", instance.container, `jackin-gateway:${"0".repeat(20)}`],
+    engine.host,
+  );
   await sandbox.must(["jackin", "prune", "system", "--yes", "--all"]);
-  expect(await images()).toContain("jackin-base");
-  expect(await images()).not.toContain("jackin-derived");
+  const left = (await images()).split("\n");
+  expect(left).toEqual(expect.arrayContaining([BASE_IMAGE, "mine:1"]));
+  expect(left.filter((tag) => /^jackin-(derived|gateway|base:0{20})/.test(tag))).toEqual([]);
   expect([existsSync(`${sandbox.home}/.jackin/v2`), existsSync(config)]).toEqual([false, true]);
 });
 

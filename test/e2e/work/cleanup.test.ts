@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { sweepDiscarded } from "../../../src/host/isolation/discarded.ts";
+import { existsSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { expiredDiscards } from "../../../src/host/isolation/discarded.ts";
 import { finalizeWork, purgeWork } from "../../../src/host/isolation/finalize.ts";
 import { readCheckouts } from "../../../src/host/isolation/records.ts";
 import { fetchScratch } from "../../../src/host/isolation/scratch.ts";
@@ -32,8 +32,10 @@ test("the printed commands bring every kind of discarded work back, for 30 days"
       cd lib; git show "$(git branch --list '*uncommitted' --format='%(refname)'):code"`),
   ).toBe("side\nstashed\nstaged\nedited\nnew\ninner");
   expect(await rig.host(`git clone -q ${shelved(rig)[0]}/work.bundle ../copy 2>/dev/null; cat ../copy/n`)).toBe("new");
-  expect(await sweepDiscarded(rig.paths, Date.now() + 29 * 86_400_000)).toEqual([]);
-  expect(await sweepDiscarded(rig.paths, Date.now() + 31 * 86_400_000)).toHaveLength(1);
+  expect(expiredDiscards(rig.paths, Date.now() + 29 * 86_400_000)).toEqual([]);
+  expect(expiredDiscards(rig.paths, Date.now() + 31 * 86_400_000)).toEqual(shelved(rig));
+  renameSync(shelved(rig)[0], `${rig.paths.root}/discarded/2000-01-01T000000Z-old`);
+  await purgeWork(rig.site, { force: false });
   expect(shelved(rig)).toEqual([]);
 });
 
