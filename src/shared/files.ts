@@ -1,4 +1,14 @@
-import { closeSync, fsyncSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  fsyncSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as v from "valibot";
 import { codeOf, JackinError } from "./errors.ts";
@@ -49,7 +59,24 @@ export interface StoredFormat<Schema extends v.GenericSchema<object>> {
   schema: Schema;
 }
 
+type Named = Omit<StoredFormat<never>, "schema">;
+
 const Versioned = v.looseObject({ version: v.number() });
+
+function newerError(path: string, { name }: Named): JackinError {
+  return new JackinError("newer-format", `A newer jackin wrote the ${name} ${path}.`, { fix: "Upgrade jackin." });
+}
+
+/** Whether a later release wrote the file. This one would lose what it does not understand, so it changes none such. */
+export function isNewer(path: string, format: Named): boolean {
+  if (!lstatSync(path, { throwIfNoEntry: false })?.isFile()) return false;
+  const stored = v.safeParse(jsonText(Versioned), readText(path));
+  return stored.success && stored.output.version > format.version;
+}
+
+export function refuseNewer(path: string, format: Named): void {
+  if (isNewer(path, format)) throw newerError(path, format);
+}
 
 export function parseStored<Schema extends v.GenericSchema<object>>(
   text: string,
@@ -68,9 +95,7 @@ export function parseStored<Schema extends v.GenericSchema<object>>(
   const stored = v.safeParse(jsonText(Versioned), text);
   if (!stored.success) throw damaged(stored.issues[0]);
   if (stored.output.version > format.version) {
-    throw new JackinError("newer-format", `A newer jackin wrote the ${format.name} ${path}.`, {
-      fix: "Upgrade jackin.",
-    });
+    throw newerError(path, format);
   }
   const parsed = v.safeParse(format.schema, stored.output);
   if (!parsed.success) throw damaged(parsed.issues[0]);
@@ -92,5 +117,6 @@ export function writeStored<Schema extends v.GenericSchema<object>>(
   value: v.InferInput<Schema>,
   options?: WriteOptions,
 ): void {
+  refuseNewer(path, format);
   writeAtomic(path, `${JSON.stringify({ ...value, version: format.version }, null, 2)}\n`, options);
 }

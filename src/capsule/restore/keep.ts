@@ -3,7 +3,7 @@ import { open } from "node:fs/promises";
 import { note } from "../../shared/cli/output.ts";
 import type { Cancel, Clock } from "../../shared/clock.ts";
 import { messageOf } from "../../shared/errors.ts";
-import { writeAtomic } from "../../shared/files.ts";
+import { isNewer, writeAtomic } from "../../shared/files.ts";
 import type { SessionStatus } from "../../shared/protocol/messages/status.ts";
 import type { Ending } from "../daemon/lifecycle.ts";
 import type { Pane } from "../panes/pane.ts";
@@ -51,7 +51,7 @@ export function keepLayout({ sessions, ui, status, clock, path }: KeepParts): Ke
   let timer: { at: number; cancel: Cancel } | undefined;
   let writing = Promise.resolve();
   let written = "";
-  let ended = false;
+  let ended = isNewer(path, SAVED_FORMAT);
 
   const describe = (pane: Pane): SavedPane => {
     const now = status.of(pane);
@@ -110,6 +110,7 @@ export function keepLayout({ sessions, ui, status, clock, path }: KeepParts): Ke
   return {
     seed: (pane, given) => void known.set(pane, { ...given, agent: pane.agent }),
     end({ reason }) {
+      if (ended) return;
       ended = true;
       timer?.cancel();
       try {

@@ -14,7 +14,7 @@ import { editFile, isTable, type Table } from "./settings.ts";
 
 const Content = v.record(v.string(), v.unknown());
 const Json = jsonText(Content);
-const KEPT = { name: "kept sign-in", version: 1, schema: v.object({ content: Content }) };
+export const KEPT = { name: "kept sign-in", version: 1, schema: v.object({ content: Content }) };
 const SETTLE_MS = 50;
 
 export const LENT = {

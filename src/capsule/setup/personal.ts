@@ -10,7 +10,7 @@ import { homeFiles, operatorMounts, touchesMount } from "./homes.ts";
 import type { Places } from "./plan.ts";
 import { applySettings, editFile, isTable, replaceLent, type Table } from "./settings.ts";
 
-const COPIED = {
+export const COPIED = {
   name: "record of your copied set-up",
   version: 1,
   schema: v.object({

@@ -9,7 +9,7 @@ import { shellQuote } from "../../shared/text.ts";
 import { type Places, readPlan } from "./plan.ts";
 
 const STEP_TIMEOUT_MS = 180_000;
-const DONE = { name: "plugin record", version: 1, schema: v.object({ steps: v.array(v.string()) }) };
+export const PLUGINS_FORMAT = { name: "plugin record", version: 1, schema: v.object({ steps: v.array(v.string()) }) };
 
 /** Runs each step until it has succeeded once in this instance. A failure does not keep the agent from starting. */
 export async function installPlugins(
@@ -22,7 +22,7 @@ export async function installPlugins(
   if (steps.length === 0) return;
   const record = join(places.state, "setup", `${agent}-plugins.json`);
   const work = async (): Promise<void> => {
-    const done = readStored(record, DONE)?.steps ?? [];
+    const done = readStored(record, PLUGINS_FORMAT)?.steps ?? [];
     for (const step of steps) {
       const line = [agent, ...step].map(shellQuote).join(" ");
       if (done.includes(line)) continue;
@@ -33,7 +33,7 @@ export async function installPlugins(
       });
       if (result.code === 0) {
         done.push(line);
-        writeStored(record, DONE, { steps: done });
+        writeStored(record, PLUGINS_FORMAT, { steps: done });
       } else {
         const output = result.timedOut ? "It took too long." : (result.stderr || result.stdout).trim().slice(-2000);
         warn(`That failed, and is tried again at the next start.\n${output}`);

@@ -8,14 +8,18 @@ import type { Pin } from "./pins.ts";
 import { type Env, runInstaller, stored, toolError } from "./store.ts";
 
 const Variables = v.record(v.string(), v.string());
-const RECORD = {
+export const TOOL_FORMAT = {
   name: "record of a tool",
   version: 1,
   schema: v.object({ bins: v.array(v.string()), env: Variables }),
 };
 
 /** A tool's folders of programs, and the variables that it needs. Once they are known, mise is not run again. */
-export async function miseTool(tool: string, pin: Pin, inherited: Env): Promise<v.InferOutput<typeof RECORD.schema>> {
+export async function miseTool(
+  tool: string,
+  pin: Pin,
+  inherited: Env,
+): Promise<v.InferOutput<typeof TOOL_FORMAT.schema>> {
   const folder = await stored(tool, pin, async (cwd) => {
     const data = join(TOOL_CACHE, "mise");
     // With no other configuration, mise's answer is about this tool alone.
@@ -30,7 +34,7 @@ export async function miseTool(tool: string, pin: Pin, inherited: Env): Promise<
     const bins = PATH.split(":").filter(
       (bin) => bin.startsWith(join(data, "installs")) || !inherited.PATH?.split(":").includes(bin),
     );
-    writeStored(join(cwd, "tool.json"), RECORD, { bins, env: others });
+    writeStored(join(cwd, "tool.json"), TOOL_FORMAT, { bins, env: others });
   });
-  return readStored(join(folder, "tool.json"), RECORD) ?? { bins: [], env: {} };
+  return readStored(join(folder, "tool.json"), TOOL_FORMAT) ?? { bins: [], env: {} };
 }

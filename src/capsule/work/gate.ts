@@ -4,12 +4,13 @@ import type { Cancel } from "../../shared/clock.ts";
 import { Info, type InfoRow } from "../../shared/compositor/widgets/info.ts";
 import { List } from "../../shared/compositor/widgets/list.ts";
 import { CONTAINER } from "../../shared/container-paths.ts";
-import { readStored, writeAtomic } from "../../shared/files.ts";
+import { readStored, writeStored } from "../../shared/files.ts";
 import { cleanLine, columns } from "../../shared/text.ts";
 import {
   type CheckoutReport,
   type DirtyExitPolicy,
   EXIT_ACTION_FILE,
+  EXIT_ACTION_FORMAT,
   PLAN_FILE,
   PLAN_FOLDER,
   PLAN_FORMAT,
@@ -90,7 +91,7 @@ export async function mayExit(parts: GateParts): Promise<boolean> {
       cancels.push(showDialog(parts, reports, resolve));
     }
     const answer = await promise;
-    if (answer !== "resumed") writeAtomic(answerFile, JSON.stringify(answer), { mode: 0o644 });
+    if (answer !== "resumed") writeStored(answerFile, EXIT_ACTION_FORMAT, { action: answer }, { mode: 0o644 });
     return answer !== "resumed";
   } finally {
     for (const cancel of cancels) cancel();

@@ -19,7 +19,7 @@ const Installed = v.object({
 });
 export type Installed = v.InferOutput<typeof Installed>;
 
-const FORMAT = { name: "agent record", version: 1, schema: Installed };
+export const AGENT_FORMAT = { name: "agent record", version: 1, schema: Installed };
 
 /** What containers mount, read-only. */
 export function cacheFolder(paths: Pick<Paths, "cache">, arch: Arch): string {
@@ -58,7 +58,7 @@ export class CachedAgent {
   /** Nothing if it has to be fetched. */
   read(): Installed | undefined {
     try {
-      const installed = readStored(this.#record, FORMAT);
+      const installed = readStored(this.#record, AGENT_FORMAT);
       return installed && this.isComplete(join(this.folder, installed.release)) ? installed : undefined;
     } catch (error) {
       if (codeOf(error) === "damaged-file") return undefined;
@@ -68,7 +68,7 @@ export class CachedAgent {
 
   /** Makes this the release that new panes start. */
   write(installed: Installed): void {
-    writeStored(this.#record, FORMAT, installed);
+    writeStored(this.#record, AGENT_FORMAT, installed);
     writeAtomic(this.#launcher, this.#launcherText(installed), { mode: 0o755 });
     // A container may run as another user than the operator.
     chmodSync(join(this.#launcher, ".."), 0o755);

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs"
 import { join } from "node:path";
 import { type Clock, systemClock } from "../../shared/clock.ts";
 import { codeOf, type JackinError, toJackinError } from "../../shared/errors.ts";
-import { readStored, writeStored } from "../../shared/files.ts";
+import { readStored, refuseNewer, writeStored } from "../../shared/files.ts";
 import { acquireLock, type Lock, type LockOptions, tryLock } from "../../shared/lock.ts";
 import type { Paths } from "../system/paths.ts";
 import { MANIFEST_FORMAT, type Manifest } from "./manifest.ts";
@@ -86,6 +86,11 @@ export class InstanceStore {
       renameSync(this.#file("open", saved.id), this.#file("finished", saved.id));
     }
     return saved;
+  }
+
+  /** A damaged manifest may be given up on; one that a later release can read may not. */
+  refuseNewer(id: string): void {
+    for (const shelf of ["open", "finished"] as const) refuseNewer(this.#file(shelf, id), MANIFEST_FORMAT);
   }
 
   /** The last step of a removal: while the manifest exists, the next command can finish the job. */

@@ -1,8 +1,7 @@
 import { existsSync, mkdirSync, renameSync } from "node:fs";
-import * as v from "valibot";
 import { codeOf, JackinError } from "../../shared/errors.ts";
-import { jsonText } from "../../shared/json.ts";
-import { type DirtyExitPolicy, EXIT_ACTION_FILE } from "../../shared/work/report.ts";
+import { parseStored } from "../../shared/files.ts";
+import { type DirtyExitPolicy, EXIT_ACTION_FILE, EXIT_ACTION_FORMAT } from "../../shared/work/report.ts";
 import { exitAction } from "../../shared/work/verdict.ts";
 import { readUntrusted, removeTree } from "../untrusted/files.ts";
 import { type Assessment, assessmentOf, type Examined, examine } from "./assess.ts";
@@ -12,6 +11,15 @@ import { updateRecords } from "./records.ts";
 import { releaseWatches } from "./review/watch.ts";
 import { dropScratch, updateScratch } from "./scratch.ts";
 import { type Site, type WorkSite, workPath } from "./site.ts";
+
+/** What the operator chose in the capsule's dialog. Anything unreadable is no answer, which keeps the work. */
+function answerOf(state: string): string | undefined {
+  try {
+    return parseStored(readUntrusted(state, EXIT_ACTION_FILE, 256) ?? "", EXIT_ACTION_FORMAT, EXIT_ACTION_FILE).action;
+  } catch {
+    return undefined;
+  }
+}
 
 const SHOWN_LINES = 10;
 
@@ -62,8 +70,7 @@ interface Finalized {
 
 /** After a clean end, with the container stopped or gone: saved checkouts go, and the rest as the operator chose. */
 export async function finalizeWork(site: WorkSite, policy: DirtyExitPolicy): Promise<Finalized> {
-  const answer = v.safeParse(jsonText(v.unknown()), readUntrusted(site.folders.state, EXIT_ACTION_FILE, 64));
-  const discard = exitAction(policy, answer.output) === "discard";
+  const discard = exitAction(policy, answerOf(site.folders.state)) === "discard";
   const all = await examine({ ...site, running: false }, discard ? "whole" : "thin");
   const kept = all.filter(({ verdict }) => !discard && verdict.kind !== "saved");
   const messages: string[] = [];

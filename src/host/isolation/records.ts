@@ -21,15 +21,15 @@ const Checkout = v.object({
 });
 export type Checkout = v.InferOutput<typeof Checkout>;
 
-const FORMAT = {
+export const RECORDS_FORMAT = {
   name: "record of isolated mounts",
   version: 1,
   schema: v.object({ checkouts: v.array(Checkout), shared: v.array(v.string()) }),
 };
-type Records = v.InferOutput<typeof FORMAT.schema>;
+type Records = v.InferOutput<typeof RECORDS_FORMAT.schema>;
 
 function readRecords(site: Site): Records {
-  const records = readStored(workPath(site, "records.json"), FORMAT) ?? { checkouts: [], shared: [] };
+  const records = readStored(workPath(site, "records.json"), RECORDS_FORMAT) ?? { checkouts: [], shared: [] };
   // The jackin home may have moved since.
   for (const checkout of records.checkouts) checkout.folder = workPath(site, "checkouts", nameFor(checkout.dst));
   return records;
@@ -44,7 +44,7 @@ export function updateRecords(site: Site, change: (records: Records) => Partial<
   return withLock(workPath(site, "records.lock"), () => {
     const before = readRecords(site);
     const records = { ...before, ...change(before) };
-    writeStored(workPath(site, "records.json"), FORMAT, records);
+    writeStored(workPath(site, "records.json"), RECORDS_FORMAT, records);
     mkdirSync(workPath(site, "plan"), { recursive: true, mode: 0o755 });
     writeStored(workPath(site, "plan", PLAN_FILE), PLAN_FORMAT, v.parse(PLAN_FORMAT.schema, records), {
       mode: 0o644,

@@ -22,7 +22,7 @@ export type SecretStore = Pick<typeof Bun.secrets, "get" | "set" | "delete">;
 export const LOGIN_AGENTS: AgentName[] = AGENT_NAMES.filter((agent) => AGENTS[agent].hostSignIn);
 
 /** Without `token`, the system's store has it. Only then is that asked, so other launches never wait on it. */
-const TOKEN_FORMAT = {
+export const TOKEN_FORMAT = {
   name: "stored token",
   version: 1,
   schema: v.object({ expires: v.number(), token: v.optional(v.string()) }),

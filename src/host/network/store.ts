@@ -22,7 +22,7 @@ const Summary = v.object({
   exposed: v.array(v.string()),
 });
 export type GatewaySummary = v.InferOutput<typeof Summary>;
-const SUMMARY_FORMAT = { name: "gateway summary", version: 1, schema: Summary };
+export const SUMMARY_FORMAT = { name: "gateway summary", version: 1, schema: Summary };
 
 export function gatewayName(container: string): string {
   return `${container}-gw`;

@@ -87,7 +87,7 @@ export async function* pruneInstances(host: Host, all: boolean): Pruning {
   }
 
   const finished = store.list("finished");
-  for (const { id } of finished.unreadable) store.forget(id);
+  for (const { id, error } of finished.unreadable) if (error.code !== "newer-format") store.forget(id);
   for (const { id, container } of finished.instances) {
     store.forget(id);
     yield { what: `instance ${container}`, outcome: "OK" };
@@ -163,7 +163,8 @@ export async function* pruneSystem(host: Host, all: boolean): Pruning {
       yield { what, outcome: "FAILED", reason: toJackinError(error).message };
     }
   }
-  if (!all || failed || host.store.list().instances.length > 0) return;
+  const { store } = host;
+  if (!all || failed || store.list().instances.length + store.list("finished").unreadable.length > 0) return;
   const { root } = host.paths;
   const names = namesIn(root);
   const doomed = names.some((name) => KEPT.includes(name)) ? names.filter((name) => !KEPT.includes(name)) : [""];

@@ -37,6 +37,7 @@ export async function findStray(host: Host, id: string | undefined): Promise<Rem
 /** Removes the container, sidecar, network and volumes. Checkouts, agent homes and conversations stay. */
 export async function eject(host: Host, { id }: Removable): Promise<string[]> {
   using _lock = await host.store.lock(id);
+  host.store.refuseNewer(id);
   const instance = readable(host, id);
   if (instance?.phase !== "started" && instance?.phase !== "starting") {
     await removeResources(host, id);
@@ -61,6 +62,7 @@ export async function eject(host: Host, { id }: Removable): Promise<string[]> {
 export async function purge(host: Host, target: Removable, force: boolean): Promise<string[]> {
   const { id } = target;
   using _lock = await host.store.lock(id);
+  host.store.refuseNewer(id);
   const instance = readable(host, id);
   const state = instance && (await observe(host, instance));
   if (state?.kind === "unavailable") throw state.error;

@@ -53,7 +53,10 @@ export async function repair(host: Host, id: string): Promise<string[]> {
 /** The open instances, once killed launches are undone. It costs nothing when there are none. */
 export async function openInstances(host: Host, warn: (text: string) => void): Promise<Manifest[]> {
   const { instances, unreadable } = host.store.list();
-  for (const { id, error } of unreadable) warn(`${error.message} To give up on it: jackin eject ${id} --purge`);
+  for (const { id, error } of unreadable) {
+    const fix = error.code === "newer-format" ? error.fix : `To give up on it: jackin eject ${id} --purge`;
+    warn(`${error.message} ${fix}`);
+  }
   const starting = instances.filter(({ phase }) => phase === "starting");
   if (starting.length === 0) return instances;
   await Promise.all(starting.map(({ id }) => repair(host, id)));

@@ -10,17 +10,17 @@ import { runInBackground } from "../system/background.ts";
 type Folders = Pick<InstanceFolders, "root">;
 
 const schema = v.object({ ports: v.array(PortPair), sshSocket: v.nullable(v.string()) });
-const FORMAT = { name: "list of relayed ports", version: 1, schema };
+export const RELAY_FORMAT = { name: "list of relayed ports", version: 1, schema };
 
 /** All of the host that an instance may reach through its relay. No container can read or write the file. */
 export type RelayGrants = v.InferOutput<typeof schema>;
 
 export function readGrants({ root }: Folders): RelayGrants {
-  return readStored(join(root, "relay.json"), FORMAT) ?? { ports: [], sshSocket: null };
+  return readStored(join(root, "relay.json"), RELAY_FORMAT) ?? { ports: [], sshSocket: null };
 }
 
 export function writeGrants({ root }: Folders, grants: RelayGrants): void {
-  writeStored(join(root, "relay.json"), FORMAT, grants, { durable: false });
+  writeStored(join(root, "relay.json"), RELAY_FORMAT, grants, { durable: false });
 }
 
 /** The lock that an instance's one relay holds; nothing if it has one already, or needs none. */

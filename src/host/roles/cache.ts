@@ -16,7 +16,11 @@ const COMMIT = /^(?:[0-9a-f]{40}|[0-9a-f]{64})$/;
 const FETCH_TIMEOUT_MS = 300_000;
 
 const HeadSchema = v.object({ commit: v.pipe(v.string(), v.regex(COMMIT)), fetchedAt: v.number() });
-const HEAD_FORMAT: StoredFormat<typeof HeadSchema> = { name: "role cache record", version: 1, schema: HeadSchema };
+export const HEAD_FORMAT: StoredFormat<typeof HeadSchema> = {
+  name: "record of a role branch",
+  version: 1,
+  schema: HeadSchema,
+};
 
 interface CheckoutRequest {
   /** `Paths.roles`. */

@@ -24,7 +24,7 @@ export interface LocalRole {
   contents: Contents;
 }
 
-const TRUST = {
+export const TRUST = {
   name: "record of trust",
   version: 1,
   schema: v.object({ origin: v.string(), contents: v.array(v.tuple([v.string(), v.string()])) }),

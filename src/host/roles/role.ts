@@ -57,7 +57,11 @@ export interface RoleRequest {
 }
 
 const SealSchema = v.object({ digest: v.string(), stamp: v.string() });
-const SEAL_FORMAT: StoredFormat<typeof SealSchema> = { name: "role cache record", version: 1, schema: SealSchema };
+export const SEAL_FORMAT: StoredFormat<typeof SealSchema> = {
+  name: "record of a role copy",
+  version: 1,
+  schema: SealSchema,
+};
 
 type Files = Parameters<typeof contentDigest>[1];
 

@@ -5,6 +5,11 @@ export const PLAN_FOLDER = "/jackin/work";
 export const PLAN_FILE = "plan.json";
 /** In the instance's state folder: the operator's answer to the dirty-exit dialog, as a JSON string. */
 export const EXIT_ACTION_FILE = "exit-action.json";
+export const EXIT_ACTION_FORMAT = {
+  name: "answer about unsaved work",
+  version: 1,
+  schema: v.object({ action: v.picklist(["keep", "discard"]) }),
+};
 /** A report lists at most this many changed files a repository, and counts the rest. */
 export const LISTED_CHANGES = 500;
 

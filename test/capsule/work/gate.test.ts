@@ -1,9 +1,9 @@
 import { afterAll, expect, test } from "bun:test";
 import { mayExit } from "../../../src/capsule/work/gate.ts";
 import { readCheckouts } from "../../../src/host/isolation/records.ts";
-import { readText, writeStored } from "../../../src/shared/files.ts";
+import { readStored, writeStored } from "../../../src/shared/files.ts";
 import { Signal } from "../../../src/shared/signal.ts";
-import { PLAN_FORMAT } from "../../../src/shared/work/report.ts";
+import { EXIT_ACTION_FORMAT, PLAN_FORMAT } from "../../../src/shared/work/report.ts";
 import { UiRig } from "../../support/ui-rig.ts";
 import { WorkRig } from "../../support/work-rig.ts";
 
@@ -14,7 +14,7 @@ writeStored(`${work.home}/plan.json`, PLAN_FORMAT, {
   checkouts: [{ ...readCheckouts(work.site)[0], dst: work.folder }],
   shared: [],
 });
-const answer = () => readText(`${work.home}/exit-action.json`);
+const answer = () => readStored(`${work.home}/exit-action.json`, EXIT_ACTION_FORMAT)?.action;
 
 async function lastTabEnds(policy = "ask") {
   const rig = new UiRig();
@@ -41,7 +41,7 @@ test("inspecting returns to the dialog, and discard is recorded", async () => {
   await rig.type(DOWN, "\r");
   expect(rig.text).toContain("?? notes.txt");
   await rig.type("\r", DOWN, DOWN, "\r");
-  expect([await allowed, answer()]).toEqual([true, '"discard"']);
+  expect([await allowed, answer()]).toEqual([true, "discard"]);
 });
 
 test("a cancelled picker returns to the dialog, and a new agent keeps the daemon up", async () => {
@@ -55,14 +55,14 @@ test("a cancelled picker returns to the dialog, and a new agent keeps the daemon
 test("Esc and a closed terminal keep", async () => {
   const first = await lastTabEnds();
   await first.rig.type("\x1b");
-  expect([await first.allowed, answer()]).toEqual([true, '"keep"']);
+  expect([await first.allowed, answer()]).toEqual([true, "keep"]);
   const second = await lastTabEnds();
   second.clients.active = undefined;
   second.clients.detached.emit();
-  expect([await second.allowed, answer()]).toEqual([true, '"keep"']);
+  expect([await second.allowed, answer()]).toEqual([true, "keep"]);
 });
 
 test("another policy asks nothing, and drops an answer that a pane wrote", async () => {
-  work.write("home/exit-action.json", '"discard"');
+  work.write("home/exit-action.json", '{"version":1,"action":"discard"}');
   expect([await (await lastTabEnds("keep")).allowed, answer()]).toEqual([true, undefined]);
 });

@@ -54,8 +54,9 @@ test.each([
 test.each([
   ["ask", undefined, 1],
   ["ask", "junk", 1],
-  ["keep", '"discard"', 1],
-  ["ask", '"discard"', 0],
+  ["ask", '{"version":2,"action":"discard"}', 1],
+  ["keep", '{"version":1,"action":"discard"}', 1],
+  ["ask", '{"version":1,"action":"discard"}', 0],
   ["discard", undefined, 0],
 ])("with policy %s and the answer %s, %d checkouts stay", async (policy, answer, kept) => {
   await using rig = await WorkRig.isolated();

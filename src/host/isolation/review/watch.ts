@@ -12,7 +12,7 @@ import { nameFor } from "../site.ts";
 import { type Change, compareScans } from "./compare.ts";
 import { Fact, scanFolder } from "./scan.ts";
 
-const FORMAT = {
+export const WATCH_FORMAT = {
   name: "record of a shared folder",
   version: 1,
   schema: v.object({
@@ -27,7 +27,7 @@ const FORMAT = {
 };
 
 /** One for each folder, not each instance: a second launch must not accept what the first agent planted. */
-export type Watch = v.InferOutput<typeof FORMAT.schema>;
+export type Watch = v.InferOutput<typeof WATCH_FORMAT.schema>;
 
 /** A change as the operator and scripts see it. */
 export interface Finding {
@@ -47,8 +47,8 @@ export function updateWatch(
 ): Promise<void> {
   const file = fileOf(paths, root);
   const update = (): void => {
-    const watch = change(readStored(file, FORMAT));
-    if (watch && watch.instances.length + watch.ended.length > 0) writeStored(file, FORMAT, watch);
+    const watch = change(readStored(file, WATCH_FORMAT));
+    if (watch && watch.instances.length + watch.ended.length > 0) writeStored(file, WATCH_FORMAT, watch);
     else rmSync(file, { force: true });
   };
   return withLock(`${file}.lock`, update, { timeoutMs: 120_000 });
@@ -58,7 +58,7 @@ export function listWatches(paths: Paths): Watch[] {
   const names = existsSync(shelfOf(paths)) ? readdirSync(shelfOf(paths)) : [];
   return names
     .filter((name) => name.endsWith(".json"))
-    .flatMap((name) => readStored(join(shelfOf(paths), name), FORMAT) ?? []);
+    .flatMap((name) => readStored(join(shelfOf(paths), name), WATCH_FORMAT) ?? []);
 }
 
 export function changesIn(paths: Paths, { root, baseline }: Watch): Change[] {
