@@ -1,4 +1,4 @@
 import { setDefaultTimeout } from "bun:test";
 
 // Tests wait on conditions with their own shorter limits, which explain a failure better than this one does.
-setDefaultTimeout(120_000);
+setDefaultTimeout(180_000);

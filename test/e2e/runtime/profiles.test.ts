@@ -15,11 +15,13 @@ test("a locked instance is held to its limits, and only its own folders are writ
     (await inside(sandbox, instance, commands.map(status).join("\n"))).split("\n");
 
   expect(await can("touch made ~/made /tmp/made /jackin/run/made", "cp /bin/true ~ && ~/true")).toEqual(["yes", "yes"]);
-  expect(await can("touch /var/tmp/made", "sudo -n true", `curl --connect-timeout 1 ${outside.url}`)).toEqual([
-    "no",
-    "no",
-    "no",
-  ]);
+  expect(
+    await can(
+      "touch /var/tmp/made",
+      "sudo -n true",
+      `curl --fail ${outside.url} || curl --noproxy "*" -m 1 ${outside.url}`,
+    ),
+  ).toEqual(["no", "no", "no"]);
   expect(statSync(`${sandbox.project}/made`).uid).toBe(ORDINARY_USER);
 
   const quota = "cat /sys/fs/cgroup/cpu/cpu.cfs_quota_us 2> /dev/null || cut -d' ' -f1 /sys/fs/cgroup/cpu.max";
