@@ -37,7 +37,7 @@ async function choose(host: Host, request: LoadRequest, fresh: boolean): Promise
 async function launch(
   host: Host,
   request: LoadRequest,
-  { fresh, json }: { fresh: boolean; json: boolean },
+  { fresh, json, warnings }: { fresh: boolean; json: boolean; warnings: readonly string[] },
 ): Promise<number> {
   const { detached } = request.manner;
   const choice = await choose(host, request, fresh);
@@ -49,7 +49,7 @@ async function launch(
   const title = `Loading ${request.selector} in ${request.project.workspace?.name ?? request.project.directory}`;
   const { instance, link, remarks } = await withProgress({ title, plain: detached }, async (progress) => ({
     ...(await load(host, request, choice.dead, progress)),
-    remarks: progress.remarks,
+    remarks: [...warnings.map((text) => ({ text, warning: true })), ...progress.remarks],
   }));
   if (!detached) return attend(host, instance, link, { name: NAME, remarks });
   if (json) printJson({ instance_id: instance.id, container: instance.container });
@@ -99,6 +99,6 @@ export default defineCommand({
         fix: "Run it in one, or add --detach.",
       });
     }
-    return launch(host, request, { fresh: flags.fresh || prompt !== undefined, json });
+    return launch(host, request, { fresh: flags.fresh || prompt !== undefined, json, warnings: request.warnings });
   },
 });

@@ -5,7 +5,7 @@ import { isFolderSelector } from "../config/selector.ts";
 
 export const DEFAULT_ROLE = "agent-smith";
 /** The role that a project's devcontainer.json describes. */
-const DEVCONTAINER = "devcontainer";
+export const DEVCONTAINER = "devcontainer";
 const OFFICIAL_ROLES = [DEFAULT_ROLE, "the-architect"];
 
 export type RoleSource =

@@ -36,6 +36,15 @@ test.each([
   expect(await leftBehind(sandbox)).toEqual([]);
 });
 
+test("a launch that would drop the isolation that was meant says so", async () => {
+  await using sandbox = await launchSandbox();
+  await sandbox.must(["jackin", "workspace", "create", "shop", "--workdir", "/srv", "--mount", ".:/srv"]);
+  const plan = (...args: string[]) => sandbox.jackin(["load", "--dry-run", ...args]);
+  expect((await plan("agent-smith")).stderr).toContain("`jackin load agent-smith shop` uses it");
+  expect((await plan("shopp")).stderr).toContain("The saved workspaces are: shop.");
+  expect(await plan("--carry")).toMatchObject({ code: 2, stderr: expect.stringContaining("Add --isolate") });
+});
+
 describe("a launch that cannot work gives one clear error and leaves nothing", () => {
   test.each([
     ["no engine", ["--detach"], { DOCKER_HOST: "unix:///tmp/jk-no-such-engine.sock" }, /engine|Docker/],

@@ -39,14 +39,20 @@ export async function loadRequest(
   args: Given["args"],
   flags: Given["flags"] & { shell?: boolean },
   manner: Manner,
-): Promise<LoadRequest> {
+): Promise<LoadRequest & { warnings: string[] }> {
   const { paths } = host;
   const place = { cwd: currentDirectory(), home: paths.userHome };
-  const config = await loadConfig(paths, warn);
+  const warnings: string[] = [];
+  const remember = (text: string): void => {
+    warnings.push(text);
+    warn(text);
+  };
+  const config = await loadConfig(paths, remember);
   const { rebuild, force, carry, docker, isolate } = flags;
   return {
     config,
-    ...(await resolveTarget(args, { paths, config, place, warn })),
+    ...(await resolveTarget(args, { paths, config, place, warn: remember })),
+    warnings,
     branch: flags["role-branch"],
     agent: flags.shell ? null : flags.agent,
     options: {

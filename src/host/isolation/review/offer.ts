@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { note, warn } from "../../../shared/cli/output.ts";
 import { codeOf } from "../../../shared/errors.ts";
@@ -58,7 +59,8 @@ function settle(paths: Paths, root: string, baseline?: Fact[]): Promise<void> {
 async function reviewOne(paths: Paths, watch: Watch, interactive: boolean): Promise<Finding[]> {
   const { root } = watch;
   const scan = scanFolder(root, paths.userHome);
-  const findings = findingsOf(root, compareScans(watch.baseline, scan));
+  const changes = compareScans(watch.baseline, scan);
+  const findings = findingsOf(root, changes);
   if (findings.length === 0) {
     if (watch.ended.length > 0) await settle(paths, root);
     return [];
@@ -80,7 +82,11 @@ async function reviewOne(paths: Paths, watch: Watch, interactive: boolean): Prom
     report(`${count(stubborn.length, "change")} could not be undone:`, root, stubborn);
     return stubborn;
   }
-  note(`Undone. Replaced files are in ${backup}; a new repository's files were renamed to *.disabled.`);
+  const replaced = existsSync(backup) ? ` Replaced files are in ${backup}.` : "";
+  const renamed = changes.some(({ undo }) => undo === "disable")
+    ? " A new repository's files were renamed to *.disabled."
+    : "";
+  note(`Undone.${replaced}${renamed}`);
   await settle(paths, root);
   return [];
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { AgentName } from "../../../shared/agents/registry.ts";
-import { messageOf } from "../../../shared/errors.ts";
+import { messageOf, usageError } from "../../../shared/errors.ts";
 import type { Progress } from "../../cockpit/progress.ts";
 import { rememberRole } from "../../config/edit.ts";
 import type { Config } from "../../config/load.ts";
@@ -8,7 +8,7 @@ import { confirmMounts } from "../../config/mount-checks.ts";
 import { describeEnding, preventEnding } from "../../instances/ending.ts";
 import type { Manifest } from "../../instances/manifest.ts";
 import { endingIn, type Observed } from "../../instances/state.ts";
-import { checkMounts } from "../../isolation/checks.ts";
+import { checkMounts, isIsolated } from "../../isolation/checks.ts";
 import { resolveRole } from "../../roles/role.ts";
 import { isInteractive } from "../../terminal/prompts.ts";
 import { chooseAgent } from "../choose-agent.ts";
@@ -60,7 +60,14 @@ async function planLoad({ paths }: Host, request: LoadRequest, progress: Progres
     ask: role.source.kind !== "builtin" && !role.recipe && !manner.detached && isInteractive(),
   };
   const agent = request.agent === null ? null : await chooseAgent(choice);
-  return planLaunch({ config, project, role, agent, options });
+  const plan = planLaunch({ config, project, role, agent, options });
+  // Whoever asks to carry edits over expects the agent to stay out of the originals.
+  if (manner.carry && !plan.mounts.some(isIsolated))
+    throw usageError(
+      "--carry needs an isolated mount, and every mount here is shared.",
+      "Add --isolate, or leave --carry out.",
+    );
+  return plan;
 }
 
 /** Gives nothing if another command has taken the instance meanwhile. */
@@ -115,7 +122,11 @@ export async function load(
 
 /** The plan of a new instance, and the refusals that need no engine. It asks nothing and refreshes nothing. */
 export async function planDryRun(host: Host, request: LoadRequest, progress: Progress): Promise<Plan> {
-  const plan = await planLoad(host, { ...request, manner: { detached: true } }, progress);
+  const plan = await planLoad(
+    host,
+    { ...request, manner: { detached: true, carry: request.manner.carry ?? false } },
+    progress,
+  );
   const missing = plan.mounts.filter(({ src }) => !existsSync(src));
   await confirmMounts(missing, host.paths);
   await checkMounts(plan.mounts);

@@ -2,7 +2,9 @@ import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { JackinError, usageError } from "../../../shared/errors.ts";
 import { readText } from "../../../shared/files.ts";
+import { nearest } from "../../../shared/nearest.ts";
 import { isWithin } from "../../../shared/paths.ts";
+import { shellQuote } from "../../../shared/text.ts";
 import {
   type Config,
   findWorkspaceName,
@@ -23,7 +25,7 @@ import {
 import { parseRoleSelector } from "../../config/selector.ts";
 import type { Warn } from "../../config/toml.ts";
 import { assertRoleAllowed, preferredRole, workspacesAt } from "../../config/workspace-choice.ts";
-import { DEFAULT_ROLE, knownRoles } from "../../roles/source.ts";
+import { DEFAULT_ROLE, DEVCONTAINER, knownRoles } from "../../roles/source.ts";
 import type { Paths } from "../../system/paths.ts";
 import { isInteractive, select } from "../../terminal/prompts.ts";
 import { isDirectory } from "../directories.ts";
@@ -143,7 +145,21 @@ async function chooseRole(workspace: Workspace | undefined): Promise<string> {
 function isTarget(word: string, { paths, config, place }: Surroundings): boolean {
   if (isPath(word)) return true;
   if (knownRoles(config).includes(word.trim().toLowerCase())) return false;
-  return findWorkspaceName(paths, config, word) !== undefined || isDirectory(join(place.cwd, word));
+  if (findWorkspaceName(paths, config, word) !== undefined || isDirectory(join(place.cwd, word))) return true;
+  if (word.includes("/")) return false;
+  // A mistyped workspace gets the error that lists the saved ones.
+  const saved = workspaceNames(paths, config);
+  return saved.includes(nearest(word, [...knownRoles(config), DEVCONTAINER, ...saved]) ?? "");
+}
+
+/** A role with no target gets the bare directory, which an operator with a workspace there may not expect. */
+async function bareDirectory(role: string, { paths, config, place, warn }: Surroundings): Promise<Project> {
+  const { workspaces } = await loadWorkspaces(paths, config, () => undefined);
+  for (const { name } of workspacesAt(workspaces, place.cwd)) {
+    const command = `jackin load ${shellQuote(role)} ${shellQuote(name)}`;
+    warn(`The workspace ${name}, with its isolation and limits, is not used here. \`${command}\` uses it.`);
+  }
+  return adHocProject(place.cwd);
 }
 
 /** What `load [ROLE] [TARGET]` means. */
@@ -155,7 +171,8 @@ export async function resolveTarget(
   const { role, target } = lone ? { role: undefined, target: words.role } : words;
   const { place } = surroundings;
   let project: Project;
-  if (target === undefined) project = role === undefined ? await projectHere(surroundings) : adHocProject(place.cwd);
+  if (target === undefined)
+    project = await (role === undefined ? projectHere(surroundings) : bareDirectory(role, surroundings));
   else if (isPath(target) || target.includes("/")) project = pathProject(target, place);
   else project = await namedProject(target, surroundings);
   const selector = role === undefined ? await chooseRole(project.workspace) : parseRoleSelector(role, place);
