@@ -1,4 +1,5 @@
 import { edenGC } from "bun:jsc";
+import { messageOf } from "../errors.ts";
 import { trace } from "../trace.ts";
 import { workerUrl } from "../worker.ts";
 import { checked, libc, O_CLOEXEC, O_NONBLOCK } from "./libc.ts";
@@ -37,6 +38,16 @@ export interface Channel {
   favour(): void;
   /** Delivers what is left to read, then ends. */
   drain(): void;
+}
+
+/** Output that makes its sink throw is dropped: left in the ring, it would block its program for good. */
+function deliver(sink: Sink, bytes: Uint8Array, deadline: number): number {
+  try {
+    return sink.output(bytes, deadline);
+  } catch (error) {
+    trace(() => ({ kind: "pty", summary: `Dropped ${bytes.length} bytes of output: ${messageOf(error)}` }));
+    return bytes.length;
+  }
 }
 
 /** Reads every PTY on one thread, and hands the output to the main thread in fair, short slices. */
@@ -124,7 +135,7 @@ export class Reader {
       const offset = tail & (R.RING_BYTES - 1);
       const from = slot * R.RING_BYTES + offset;
       const length = Math.min(waiting, R.RING_BYTES - offset, givesWay ? TYPING.bytes : waiting);
-      taken = sink.output(this.#rings.subarray(from, from + length), now + SLICE_MS);
+      taken = deliver(sink, this.#rings.subarray(from, from + length), now + SLICE_MS);
       Atomics.add(table, at + R.TAIL, taken);
       if (Atomics.exchange(table, at + R.STALLED, 0) === 1) this.#wake();
       this.#collect(taken);

@@ -21,6 +21,7 @@ function start(script: string) {
     clock: systemClock,
     output(bytes) {
       seen.offered = bytes.length;
+      if (Buffer.from(bytes).includes("poison")) throw new Error("A fault in the parser.");
       if (seen.taking) seen.text += Buffer.from(bytes).toString();
       return seen.taking ? bytes.length : 0;
     },
@@ -52,6 +53,14 @@ test("programs outlive the reader thread, and a new one carries on", async () =>
   expect((await until(() => seen.exit, "the exit")).code).toBe(3);
   expect(reader.thread).not.toBe(first);
   expect(seen.text === `0\r\n${numbers(50_000)}`).toBe(true);
+});
+
+test("a throw while parsing costs that output, and the program goes on", async () => {
+  const { pty, seen } = start("stty -echo; printf poison; read go; seq 50000; exit 3");
+  await until(() => seen.offered, "the first output");
+  pty.input.write("\n");
+  expect((await until(() => seen.exit, "the exit")).code).toBe(3);
+  expect(seen.text === numbers(50_000)).toBe(true);
 });
 
 test("slots are reused, and every quick exit is seen with its output", async () => {
