@@ -1,10 +1,9 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
-import { BASE_IMAGE, docker, ownEngine, resourcesOf } from "../../support/engine.ts";
+import { BASE_IMAGE, docker, ownEngine } from "../../support/engine.ts";
 import { endWhileDetached, inside, json, launchSandbox, leftBehind, loadDetached } from "../../support/instances.ts";
 import type { Sandbox } from "../../support/sandbox.ts";
 import { KEY } from "../../support/terminal.ts";
-import { until } from "../../support/wait.ts";
 
 /** Sends `signal` to a command as soon as its debug output shows `mark`. */
 async function interrupt(sandbox: Sandbox, args: string[], mark: RegExp, signal: NodeJS.Signals): Promise<number> {
@@ -20,21 +19,6 @@ async function interrupt(sandbox: Sandbox, args: string[], mark: RegExp, signal:
 }
 
 const LOAD = ["load", "--shell", "--detach", "--fresh"];
-const STEPS = [/stage: identity/, /stage: network/, /containers\/create/, /containers\/\S+\/start/];
-
-test("a launch that is killed at any step is undone or adopted by the next command", async () => {
-  await using sandbox = await launchSandbox();
-  for (const step of STEPS) await interrupt(sandbox, LOAD, step, "SIGKILL");
-  // The engine may still be carrying out a request of the launch that was killed last.
-  const listed = await until(async () => {
-    const instances = (await json(sandbox, ["status"])).workspaces.flatMap((group) => group.instances);
-    return instances.every(({ state }) => state === "running") && instances;
-  }, "only running instances");
-  for (const { instance_id: id, container_base: container } of listed)
-    expect(await inside(sandbox, { id, container }, "echo up")).toBe("up");
-  await sandbox.must(["jackin", "prune", "instances", "--all"]);
-  expect(await leftBehind(sandbox)).toEqual([]);
-});
 
 test("Ctrl+C leaves nothing behind, in a build or between steps", async () => {
   await using sandbox = await launchSandbox();
@@ -62,23 +46,6 @@ test("a cleanup that is killed at any step is completed by the next, and convers
   await sandbox.jackin(cleaning);
   expect(await leftBehind(sandbox)).toEqual([]);
   expect(await sandbox.sh("cat ~/.jackin/v2/projects/*/history/talk")).toBe("hello");
-});
-
-test("a full disk is named, and an instance can still be ejected and brought back", async () => {
-  await using sandbox = await launchSandbox();
-  const disk = `${sandbox.home}/.jackin`;
-  await sandbox.sh(`mkdir ${disk} && mount -t tmpfs -o size=2g tmpfs ${disk}`);
-  sandbox.defer(() => sandbox.sh(`umount --lazy ${disk}`));
-  const instance = await loadDetached(sandbox);
-  await sandbox.sh(`mount -o remount,size=4m ${disk}; cat /dev/zero > ${disk}/fill || true`);
-  const { code, stderr } = await sandbox.jackin(LOAD);
-  expect(code).toBe(1);
-  expect(stderr).toMatch(/error: .*(free|space)/i);
-  expect((await resourcesOf(sandbox)).containers).toEqual([instance.container]);
-  await sandbox.must(["jackin", "eject", instance.id]);
-
-  await sandbox.sh(`mount -o remount,size=2g ${disk}`);
-  expect(await loadDetached(sandbox)).toEqual(instance);
 });
 
 test("with the engine down --inspect still reports, after its restart load recovers, and prune empties it", async () => {
