@@ -22,10 +22,10 @@ async function firstFrameMs(sandbox: Sandbox, argv: string[], env?: Record<strin
 async function echoMs(sandbox: Sandbox, argv: string[], env?: Record<string, string>): Promise<number> {
   const terminal = sandbox.terminal(argv, { cols: 160, rows: 48, env });
   await terminal.waitFor(FIRST_FRAME);
-  terminal.type("clear; echo ready-$?; cat\r");
+  terminal.type("clear; echo ready-$?; cat; clear\r");
   await terminal.waitFor("ready-0");
   const ms = median(await echoSamples(terminal, 100));
-  terminal.type("\x03clear\r");
+  terminal.type("\x15\x04");
   await terminal.waitFor((text) => !text.includes("ready-0"));
   await terminal.close();
   return ms;
