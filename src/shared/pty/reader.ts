@@ -11,11 +11,7 @@ const SLICE_MS = 0.25;
  * A flood keeps its program and the kernel busy, and a key then waits for a core. So for a moment after a key,
  * other panes get this much a turn: 4 MB/s, which only a flood notices.
  */
-const TYPING = { ms: 300, bytes: 8192, pauseMs: 2 };
-/** Once a pane has printed this much without a lull, it is served on a timer, and not woken for every 4 KiB. */
-const FLOOD = { bytes: 64 * 1024, pauseMs: 1 };
-/** Less than this waiting is a lull. */
-const LULL_BYTES = 2048;
+const TYPING = { ms: 300, bytes: 8192, pauseMs: 2, floodBytes: 2048 };
 /** The collector lets garbage grow with the heap, which history makes large. A young collection this often is cheap. */
 const COLLECT_BYTES = 8 * 1024 * 1024;
 const RESTART_MS = 50;
@@ -60,8 +56,6 @@ export class Reader {
   /** Slots with output left over, in the order of their turns. */
   readonly #backlog = new Set<number>();
   readonly #paused = new Set<number>();
-  /** By slot: bytes since the last lull. */
-  readonly #unbroken = new Float64Array(R.SLOTS);
   readonly #typing = { slot: 0, until: 0 };
   #uncollected = 0;
   #scheduled = false;
@@ -140,13 +134,9 @@ export class Reader {
       if (Atomics.exchange(table, at + R.STALLED, 0) === 1) this.#wake();
       this.#collect(taken);
     }
-    const lull = waiting < LULL_BYTES;
-    const unbroken = lull ? 0 : (this.#unbroken[slot] as number) + taken;
-    this.#unbroken[slot] = unbroken;
-    if (givesWay && !lull) this.#pause(slot, TYPING.pauseMs);
+    if (givesWay && waiting >= TYPING.floodBytes) this.#pause(slot);
     else if (taken < waiting) this.#defer(slot);
     else if (ended) this.#release(slot, sink);
-    else if (unbroken > FLOOD.bytes) this.#pause(slot, FLOOD.pauseMs);
     else {
       Atomics.store(table, at + R.WANTS_OUTPUT, 1);
       // Output that came before the flag was set brings no message.
@@ -161,12 +151,12 @@ export class Reader {
     edenGC();
   }
 
-  #pause(slot: number, ms: number): void {
+  #pause(slot: number): void {
     this.#paused.add(slot);
     setTimeout(() => {
       this.#paused.delete(slot);
       this.#serve(slot);
-    }, ms);
+    }, TYPING.pauseMs);
   }
 
   /** One slice for each turn of the event loop. */
