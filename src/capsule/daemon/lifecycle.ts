@@ -1,6 +1,6 @@
 import { ENDING_SIGNALS, type EndingSignal } from "../../shared/attach/options.ts";
+import type { ExitRecord } from "../../shared/container/exit-record.ts";
 import { EXIT, type JackinError } from "../../shared/errors.ts";
-import type { ExitRecord } from "../../shared/exit-record.ts";
 import type { Goodbye } from "../../shared/protocol/messages/attach.ts";
 import type { Pane } from "../panes/pane.ts";
 import type { Sessions } from "../panes/sessions.ts";

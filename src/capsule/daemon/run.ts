@@ -1,11 +1,11 @@
 import { rmSync } from "node:fs";
 import { note } from "../../shared/cli/output.ts";
 import { systemClock } from "../../shared/clock.ts";
-import { CONTAINER } from "../../shared/container-paths.ts";
+import { EXIT_RECORD, EXIT_RECORD_FILE } from "../../shared/container/exit-record.ts";
+import { defaultLaunchConfig, LAUNCH_CONFIG, type LaunchConfig } from "../../shared/container/launch-config.ts";
+import { CONTAINER } from "../../shared/container/paths.ts";
 import { JackinError, messageOf } from "../../shared/errors.ts";
-import { EXIT_RECORD, EXIT_RECORD_FILE } from "../../shared/exit-record.ts";
 import { readStored, writeStored } from "../../shared/files.ts";
-import { defaultLaunchConfig, LAUNCH_CONFIG, type LaunchConfig } from "../../shared/launch-config.ts";
 import { setUpContainer } from "../setup/container.ts";
 import { keepLogins } from "../setup/logins.ts";
 import { PLACES } from "../setup/plan.ts";

@@ -1,8 +1,8 @@
 import { dirname } from "node:path";
 import { AGENT_NAMES, AGENTS } from "../../shared/agents/registry.ts";
 import type { Clock } from "../../shared/clock.ts";
+import type { LaunchConfig } from "../../shared/container/launch-config.ts";
 import { JackinError, toJackinError } from "../../shared/errors.ts";
-import type { LaunchConfig } from "../../shared/launch-config.ts";
 import { serveGit } from "../git/serve.ts";
 import { serveNetwork } from "../network/serve.ts";
 import { createSessions } from "../panes/supervisor.ts";

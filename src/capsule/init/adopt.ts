@@ -1,7 +1,7 @@
 import { readFileSync, readlinkSync } from "node:fs";
-import { CONTAINER } from "../../shared/container-paths.ts";
+import { LAUNCH_CONFIG } from "../../shared/container/launch-config.ts";
+import { CONTAINER } from "../../shared/container/paths.ts";
 import { readStored } from "../../shared/files.ts";
-import { LAUNCH_CONFIG } from "../../shared/launch-config.ts";
 import { ownVolumes } from "../tools/volumes.ts";
 import { execute } from "./execute.ts";
 import { bindOperatorSocket, keepFromChildren } from "./gate.ts";

@@ -1,8 +1,8 @@
 import { searchPath } from "../../shared/agents/handoff.ts";
-import { CONTAINER } from "../../shared/container-paths.ts";
+import { defaultLaunchConfig, LAUNCH_CONFIG, type LaunchConfig } from "../../shared/container/launch-config.ts";
+import { CONTAINER } from "../../shared/container/paths.ts";
 import { JackinError, toJackinError } from "../../shared/errors.ts";
 import { readStored } from "../../shared/files.ts";
-import { defaultLaunchConfig, LAUNCH_CONFIG, type LaunchConfig } from "../../shared/launch-config.ts";
 import { findProgram, type Variables } from "../panes/programs.ts";
 import { execute } from "./execute.ts";
 import { dropPrivileges } from "./privileges.ts";

@@ -1,7 +1,7 @@
+import { openableUrl } from "../../shared/affordances/urls.ts";
 import { JackinError, toJackinError } from "../../shared/errors.ts";
 import type { Link } from "../../shared/protocol/link.ts";
 import { type Notice, OpenUrl, RevealLog } from "../../shared/protocol/messages/host.ts";
-import { openableUrl } from "../../shared/urls.ts";
 import type { Parts } from "../ui/parts.ts";
 
 type Screen = Pick<Parts, "display" | "toasts">;

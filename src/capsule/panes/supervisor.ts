@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { AGENT_NAMES, type AgentName, isAgentName } from "../../shared/agents/registry.ts";
 import { type Clock, systemClock } from "../../shared/clock.ts";
-import { CONTAINER } from "../../shared/container-paths.ts";
+import { CONTAINER } from "../../shared/container/paths.ts";
 import { JackinError, messageOf } from "../../shared/errors.ts";
 import { Reader } from "../../shared/pty/reader.ts";
 import { Signal } from "../../shared/signal.ts";

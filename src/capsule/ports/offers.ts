@@ -1,9 +1,9 @@
 import { basename, dirname, join } from "node:path";
-import { CONTAINER } from "../../shared/container-paths.ts";
+import { openableUrl } from "../../shared/affordances/urls.ts";
+import { CONTAINER } from "../../shared/container/paths.ts";
 import { writeAtomic } from "../../shared/files.ts";
 import { OfferLink } from "../../shared/protocol/messages/ports.ts";
 import { cleanLine } from "../../shared/text.ts";
-import { openableUrl } from "../../shared/urls.ts";
 import type { Clients } from "../daemon/clients.ts";
 import { openOnHost } from "../links/host.ts";
 import type { Ui } from "../ui/ui.ts";

@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
 import type { Clock } from "../../shared/clock.ts";
-import { CONTAINER } from "../../shared/container-paths.ts";
+import type { LaunchConfig } from "../../shared/container/launch-config.ts";
+import { CONTAINER } from "../../shared/container/paths.ts";
 import { codeOf, JackinError, messageOf } from "../../shared/errors.ts";
-import type { LaunchConfig } from "../../shared/launch-config.ts";
 import { type Channel, splice } from "../../shared/net/channel.ts";
 import { listenLoopback } from "../../shared/net/loopback.ts";
 import { listen } from "../../shared/net/socket.ts";

@@ -1,6 +1,6 @@
 import type { Clock } from "../../shared/clock.ts";
+import type { LaunchConfig } from "../../shared/container/launch-config.ts";
 import { JackinError, toJackinError } from "../../shared/errors.ts";
-import type { LaunchConfig } from "../../shared/launch-config.ts";
 import { splice } from "../../shared/net/channel.ts";
 import { dialLoopback } from "../../shared/net/loopback.ts";
 import { ListServers, type Server, ToContainer } from "../../shared/protocol/messages/ports.ts";

@@ -1,6 +1,6 @@
 import type { Clock } from "../../shared/clock.ts";
+import { STATUS_FILE, STATUS_FORMAT } from "../../shared/container/status-file.ts";
 import { writeStored } from "../../shared/files.ts";
-import { STATUS_FILE, STATUS_FORMAT } from "../../shared/status-file.ts";
 import { recordCodenames } from "../daemon/codenames.ts";
 import type { Sessions } from "../panes/sessions.ts";
 import type { Status } from "../status/status.ts";

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import type { Start } from "../../shared/agents/agent.ts";
 import { LAUNCHERS } from "../../shared/agents/handoff.ts";
 import { AGENTS, type AgentName } from "../../shared/agents/registry.ts";
-import { CONTAINER } from "../../shared/container-paths.ts";
+import { CONTAINER } from "../../shared/container/paths.ts";
 import { signInArguments } from "./agent.ts";
 import { homeFiles } from "./homes.ts";
 import { PLACES } from "./plan.ts";

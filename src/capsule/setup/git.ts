@@ -1,4 +1,4 @@
-import { CONTAINER } from "../../shared/container-paths.ts";
+import { CONTAINER } from "../../shared/container/paths.ts";
 import { GATEWAY_VARIABLE, isPlaceholder } from "../../shared/gateway/config.ts";
 import { shellQuote } from "../../shared/text.ts";
 

@@ -1,5 +1,5 @@
 import { HISTORY, PLAN_FORMAT, planPath, type SetupPlan } from "../../shared/agents/handoff.ts";
-import { CONTAINER } from "../../shared/container-paths.ts";
+import { CONTAINER } from "../../shared/container/paths.ts";
 import { readStored } from "../../shared/files.ts";
 
 /** The container's folders that set-up reads and writes. */

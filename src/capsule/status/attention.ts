@@ -1,6 +1,6 @@
+import { headline, STATE_MARKS } from "../../shared/agents/status-words.ts";
 import type { Cancel } from "../../shared/clock.ts";
 import { type SessionStatus, STATES, type State } from "../../shared/protocol/messages/status.ts";
-import { headline, STATE_MARKS } from "../../shared/status-words.ts";
 import type { Pane } from "../panes/pane.ts";
 import { agentLabel } from "../panes/programs.ts";
 import type { Parts } from "../ui/parts.ts";

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import * as v from "valibot";
+import { TOOL_CACHE } from "../../shared/container/tools.ts";
 import { readStored, writeStored } from "../../shared/files.ts";
 import { jsonText } from "../../shared/json.ts";
 import { run } from "../../shared/process.ts";
-import { TOOL_CACHE } from "../../shared/tools.ts";
 import type { Pin } from "./pins.ts";
 import { type Env, runInstaller, stored, toolError } from "./store.ts";
 

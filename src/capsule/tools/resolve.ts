@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { CONTAINER } from "../../shared/container-paths.ts";
+import { CONTAINER } from "../../shared/container/paths.ts";
+import { SHIMS, TOOL_CACHE } from "../../shared/container/tools.ts";
 import { JackinError } from "../../shared/errors.ts";
 import { run } from "../../shared/process.ts";
-import { SHIMS, TOOL_CACHE } from "../../shared/tools.ts";
 import { findPin, type Pin } from "./pins.ts";
 import { JAVASCRIPT, readFile } from "./shims.ts";
 import { type Env, stored, toolError } from "./store.ts";

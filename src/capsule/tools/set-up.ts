@@ -1,11 +1,11 @@
 import { appendFileSync, existsSync, rmSync, writeFileSync } from "node:fs";
 import { writeAll } from "../../shared/cli/output.ts";
-import { CONTAINER } from "../../shared/container-paths.ts";
+import { CONTAINER } from "../../shared/container/paths.ts";
+import { SETUP_DUE, SETUP_LOG, TOOLS_FORMAT, toolsPlanPath } from "../../shared/container/tools.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { readStored, readText } from "../../shared/files.ts";
 import { acquireLock } from "../../shared/lock.ts";
 import { run } from "../../shared/process.ts";
-import { SETUP_DUE, SETUP_LOG, TOOLS_FORMAT, toolsPlanPath } from "../../shared/tools.ts";
 
 /** Holds the exit status. It goes with the container, as does most of what set-up installs. */
 const SETUP_RESULT = `${CONTAINER.run}/setup.status`;

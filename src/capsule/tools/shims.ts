@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { CONTAINER } from "../../shared/container-paths.ts";
-import { SHIMS } from "../../shared/tools.ts";
+import { CONTAINER } from "../../shared/container/paths.ts";
+import { SHIMS } from "../../shared/container/tools.ts";
 import { homeFiles } from "../setup/homes.ts";
 import { parseToolVersions } from "./pins.ts";
 

@@ -1,6 +1,6 @@
 import { warn } from "../../shared/cli/output.ts";
+import type { LaunchConfig } from "../../shared/container/launch-config.ts";
 import { messageOf } from "../../shared/errors.ts";
-import type { LaunchConfig } from "../../shared/launch-config.ts";
 import { scheduleSetUp } from "./set-up.ts";
 import { installShims } from "./shims.ts";
 

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { note } from "../../shared/cli/output.ts";
+import { TOOL_CACHE } from "../../shared/container/tools.ts";
 import { JackinError } from "../../shared/errors.ts";
 import { withLock } from "../../shared/lock.ts";
 import { cleanLine } from "../../shared/text.ts";
-import { TOOL_CACHE } from "../../shared/tools.ts";
 import type { Pin } from "./pins.ts";
 
 export type Env = Record<string, string | undefined>;

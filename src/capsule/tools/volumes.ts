@@ -1,7 +1,7 @@
 import { closeSync, constants, fchownSync, fstatSync, openSync, readlinkSync } from "node:fs";
-import { CONTAINER } from "../../shared/container-paths.ts";
+import { CONTAINER } from "../../shared/container/paths.ts";
+import { TOOLS_FORMAT, toolsPlanPath } from "../../shared/container/tools.ts";
 import { readStored } from "../../shared/files.ts";
-import { TOOLS_FORMAT, toolsPlanPath } from "../../shared/tools.ts";
 
 /** Gives the project's volumes to the operator. It runs as root, before any pane. */
 export function ownVolumes({ uid, gid }: { uid: number; gid: number }): void {

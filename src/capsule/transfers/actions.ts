@@ -1,5 +1,5 @@
 import { Prompt } from "../../shared/compositor/widgets/prompt.ts";
-import { CONTAINER } from "../../shared/container-paths.ts";
+import { CONTAINER } from "../../shared/container/paths.ts";
 import { JackinError, messageOf } from "../../shared/errors.ts";
 import type { Afterwards } from "../../shared/protocol/messages/exports.ts";
 import { type Delivery, RequestImage } from "../../shared/protocol/messages/images.ts";

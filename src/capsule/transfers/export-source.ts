@@ -1,12 +1,12 @@
 import { closeSync, constants, fstatSync, openSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, normalize, resolve } from "node:path";
-import { CONTAINER } from "../../shared/container-paths.ts";
+import { pathsIn } from "../../shared/affordances/typed-paths.ts";
+import { CONTAINER } from "../../shared/container/paths.ts";
 import { codeOf, JackinError } from "../../shared/errors.ts";
 import { isWithin } from "../../shared/paths.ts";
 import { checkExportSize } from "../../shared/protocol/messages/exports.ts";
 import { cleanLine } from "../../shared/text.ts";
-import { pathsIn } from "../../shared/typed-paths.ts";
 
 /** Takes hold of a file without opening it, so that a FIFO cannot block and a device does nothing. */
 const O_PATH = 0o10000000;

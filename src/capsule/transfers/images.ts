@@ -1,7 +1,13 @@
 import { chmodSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { type FileHandle, open } from "node:fs/promises";
+import {
+  checkImageSize,
+  type ImageFormat,
+  imageFormat,
+  notAnImage,
+  SIGNATURE_BYTES,
+} from "../../shared/affordances/images.ts";
 import { JackinError } from "../../shared/errors.ts";
-import { checkImageSize, type ImageFormat, imageFormat, notAnImage, SIGNATURE_BYTES } from "../../shared/images.ts";
 import { encodePaste } from "../../shared/input/encode.ts";
 import type { Link } from "../../shared/protocol/link.ts";
 import { type Delivery, ImageUpload, StageImage } from "../../shared/protocol/messages/images.ts";

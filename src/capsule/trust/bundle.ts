@@ -1,5 +1,5 @@
-import { AUTHORITIES } from "../../shared/authorities.ts";
 import { warn } from "../../shared/cli/output.ts";
+import { AUTHORITIES } from "../../shared/container/authorities.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { readText, writeAtomic } from "../../shared/files.ts";
 

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { AGENT_NAMES, type AgentName, isAgentName } from "../../shared/agents/registry.ts";
 import type { Cancel, Clock } from "../../shared/clock.ts";
-import { CONTAINER } from "../../shared/container-paths.ts";
+import { CONTAINER } from "../../shared/container/paths.ts";
 import { readStored, writeStored } from "../../shared/files.ts";
 import { ReadUsage, type Tokens, UsageChanged, type UsageReport } from "../../shared/protocol/messages/usage.ts";
 import { NO_TOKENS, TOTALS_FILE, TOTALS_FORMAT } from "../../shared/usage/tokens.ts";

@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import type { Cancel } from "../../shared/clock.ts";
 import { Info, type InfoRow } from "../../shared/compositor/widgets/info.ts";
 import { List } from "../../shared/compositor/widgets/list.ts";
-import { CONTAINER } from "../../shared/container-paths.ts";
+import { CONTAINER } from "../../shared/container/paths.ts";
 import { readStored, writeStored } from "../../shared/files.ts";
 import { cleanLine, columns } from "../../shared/text.ts";
 import {

@@ -1,4 +1,4 @@
-import { MAX_IMAGE, notAnImage } from "../../shared/images.ts";
+import { MAX_IMAGE, notAnImage } from "../../shared/affordances/images.ts";
 import { run } from "../../shared/process.ts";
 import { cleanLine } from "../../shared/text.ts";
 import { type Desktop, findTool, requireTool, startTool, unavailable, within } from "./desktop.ts";

@@ -1,4 +1,4 @@
-import { pathsIn } from "../../shared/typed-paths.ts";
+import { pathsIn } from "../../shared/affordances/typed-paths.ts";
 import type { Bridge } from "./bridge.ts";
 import { copyOnHost } from "./clipboard.ts";
 import { MAX_PATH_TEXT, mayBecomePath } from "./image-paths.ts";

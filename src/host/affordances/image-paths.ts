@@ -1,9 +1,9 @@
 import { constants } from "node:fs";
 import { open, realpath, stat } from "node:fs/promises";
 import { resolve } from "node:path";
-import { checkImageSize, imageFormat, SIGNATURE_BYTES } from "../../shared/images.ts";
+import { checkImageSize, imageFormat, SIGNATURE_BYTES } from "../../shared/affordances/images.ts";
+import { pathsIn } from "../../shared/affordances/typed-paths.ts";
 import { isWithin } from "../../shared/paths.ts";
-import { pathsIn } from "../../shared/typed-paths.ts";
 
 export const MAX_PATH_TEXT = 8192;
 const OPENINGS = ["/", "file://"];

@@ -1,6 +1,6 @@
+import { checkImageSize, imageFormat, imageRejection, notAnImage } from "../../shared/affordances/images.ts";
 import { pressed } from "../../shared/compositor/widgets/widget.ts";
 import { codeOf, JackinError } from "../../shared/errors.ts";
-import { checkImageSize, imageFormat, imageRejection, notAnImage } from "../../shared/images.ts";
 import { HostNotice } from "../../shared/protocol/messages/host.ts";
 import { type Delivery, ImageUpload, RequestImage, StageImage } from "../../shared/protocol/messages/images.ts";
 import { sendVerified } from "../../shared/protocol/transfer.ts";

@@ -1,9 +1,9 @@
 import { realpathSync, statSync } from "node:fs";
 import { dirname } from "node:path";
+import { openableUrl } from "../../shared/affordances/urls.ts";
 import { JackinError } from "../../shared/errors.ts";
 import { OpenUrl, RevealLog } from "../../shared/protocol/messages/host.ts";
 import { cleanLine } from "../../shared/text.ts";
-import { openableUrl } from "../../shared/urls.ts";
 import type { Bridge } from "./bridge.ts";
 import { isOff } from "./desktop.ts";
 import { findOpener } from "./opener.ts";

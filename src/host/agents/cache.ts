@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import type { Arch } from "../../shared/agents/agent.ts";
 import { AGENTS, type AgentName } from "../../shared/agents/registry.ts";
 import { type Clock, systemClock } from "../../shared/clock.ts";
-import { CONTAINER } from "../../shared/container-paths.ts";
+import { CONTAINER } from "../../shared/container/paths.ts";
 import { JackinError, messageOf } from "../../shared/errors.ts";
 import { acquireLock, tryLock } from "../../shared/lock.ts";
 import type { Stage } from "../cockpit/progress.ts";

@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { gitConfigPath, HISTORY, PLAN_FORMAT, planPath, type SetupPlan } from "../../shared/agents/handoff.ts";
 import { AGENTS } from "../../shared/agents/registry.ts";
-import { CONTAINER } from "../../shared/container-paths.ts";
+import { CONTAINER } from "../../shared/container/paths.ts";
 import { writeStored } from "../../shared/files.ts";
 import { isWithin } from "../../shared/paths.ts";
 import type { Additions } from "../engine/additions.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as v from "valibot";
 import type { Arch } from "../../shared/agents/agent.ts";
 import { AGENTS, type AgentName } from "../../shared/agents/registry.ts";
-import { CONTAINER } from "../../shared/container-paths.ts";
+import { CONTAINER } from "../../shared/container/paths.ts";
 import { codeOf } from "../../shared/errors.ts";
 import { readStored, readText, writeAtomic, writeStored } from "../../shared/files.ts";
 import { shellQuote } from "../../shared/text.ts";

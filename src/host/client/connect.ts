@@ -1,5 +1,5 @@
 import { basename, join } from "node:path";
-import { CONTAINER } from "../../shared/container-paths.ts";
+import { CONTAINER } from "../../shared/container/paths.ts";
 import { codeOf, JackinError, usageError } from "../../shared/errors.ts";
 import type { Link } from "../../shared/protocol/link.ts";
 import { type ClientRole, greet } from "../../shared/protocol/messages/hello.ts";

@@ -42,21 +42,25 @@ export const jackin: Program = {
       hidden: true,
       load: async () => ({ default: (await import("./complete.ts")).completeCommand(jackin) }),
     },
-    relay: { summary: "Serve an instance's host ports and SSH agent", hidden: true, load: () => import("./relay.ts") },
+    relay: {
+      summary: "Serve an instance's host ports and SSH agent",
+      hidden: true,
+      load: () => import("./background/relay.ts"),
+    },
     "proxy-relay": {
       summary: "Carry a gateway's connections to a proxy on the loopback",
       hidden: true,
-      load: () => import("./proxy-relay.ts"),
+      load: () => import("./background/proxy-relay.ts"),
     },
     "keep-awake": {
       summary: "Keep a Mac awake for its instances",
       hidden: true,
-      load: () => import("./keep-awake.ts"),
+      load: () => import("./background/keep-awake.ts"),
     },
     "fetch-agent": {
       summary: "Fetch the latest release of an agent",
       hidden: true,
-      load: () => import("./fetch-agent.ts"),
+      load: () => import("./background/fetch-agent.ts"),
     },
   },
 };

@@ -1,9 +1,9 @@
 import { basename } from "node:path";
+import { STATE_MARKS } from "../../shared/agents/status-words.ts";
 import type { Tone } from "../../shared/compositor/theme.ts";
 import type { ChangedLines, GitContext } from "../../shared/protocol/messages/git.ts";
 import { type SessionStatus, STATES } from "../../shared/protocol/messages/status.ts";
 import type { UsageReport } from "../../shared/protocol/messages/usage.ts";
-import { STATE_MARKS } from "../../shared/status-words.ts";
 import { cleanLine } from "../../shared/text.ts";
 import { endingIn } from "../instances/state.ts";
 import type { Member } from "../operations/fleet/fleet.ts";

@@ -1,4 +1,4 @@
-import { CONTAINER } from "../../shared/container-paths.ts";
+import { CONTAINER } from "../../shared/container/paths.ts";
 
 const LIB = `${CONTAINER.runtime}/lib`;
 

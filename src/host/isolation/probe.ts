@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { CONTAINER } from "../../shared/container-paths.ts";
+import { CONTAINER } from "../../shared/container/paths.ts";
 import { codeOf, JackinError } from "../../shared/errors.ts";
 import { jsonText } from "../../shared/json.ts";
 import { cleanLine } from "../../shared/text.ts";

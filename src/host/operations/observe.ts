@@ -1,5 +1,5 @@
+import { EXIT_RECORD, EXIT_RECORD_FILE, type ExitRecord } from "../../shared/container/exit-record.ts";
 import { JackinError, toJackinError } from "../../shared/errors.ts";
-import { EXIT_RECORD, EXIT_RECORD_FILE, type ExitRecord } from "../../shared/exit-record.ts";
 import { parseStored } from "../../shared/files.ts";
 import type { Link } from "../../shared/protocol/link.ts";
 import { ListSessions, type SessionInfo } from "../../shared/protocol/messages/sessions.ts";

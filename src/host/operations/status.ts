@@ -1,5 +1,5 @@
+import type { Published } from "../../shared/container/status-file.ts";
 import { type Checks, ReadGitContext } from "../../shared/protocol/messages/git.ts";
-import type { Published } from "../../shared/status-file.ts";
 import { cleanLine } from "../../shared/text.ts";
 import type { Manifest } from "../instances/manifest.ts";
 import type { Host } from "./host.ts";

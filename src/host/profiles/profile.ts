@@ -1,4 +1,4 @@
-import { CONTAINER } from "../../shared/container-paths.ts";
+import { CONTAINER } from "../../shared/container/paths.ts";
 import { JackinError } from "../../shared/errors.ts";
 import { type Grants, PROFILES, type Profile, type RoleRequests } from "../config/docker.ts";
 import type { Additions } from "../engine/additions.ts";

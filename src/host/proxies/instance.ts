@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
-import { AUTHORITIES } from "../../shared/authorities.ts";
+import { AUTHORITIES } from "../../shared/container/authorities.ts";
 import { writeAtomic } from "../../shared/files.ts";
 import type { Stage } from "../cockpit/progress.ts";
 import { type Additions, mergeAdditions } from "../engine/additions.ts";

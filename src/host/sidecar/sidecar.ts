@@ -1,5 +1,5 @@
 import startScript from "../../../container/sidecar/start.sh" with { type: "text" };
-import { AUTHORITIES } from "../../shared/authorities.ts";
+import { AUTHORITIES } from "../../shared/container/authorities.ts";
 import { JackinError, messageOf } from "../../shared/errors.ts";
 import { cleanText } from "../../shared/text.ts";
 import type { Stage } from "../cockpit/progress.ts";

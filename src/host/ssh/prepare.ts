@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { CONTAINER } from "../../shared/container-paths.ts";
+import { CONTAINER } from "../../shared/container/paths.ts";
 import { writeAtomic } from "../../shared/files.ts";
 import { cleanLine } from "../../shared/text.ts";
 import type { Stage } from "../cockpit/progress.ts";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
+import { TOOL_CACHE, TOOLS_FORMAT, toolsPlanPath } from "../../shared/container/tools.ts";
 import { writeStored } from "../../shared/files.ts";
 import { isWithin } from "../../shared/paths.ts";
 import { cleanLine } from "../../shared/text.ts";
-import { TOOL_CACHE, TOOLS_FORMAT, toolsPlanPath } from "../../shared/tools.ts";
 import type { Stage } from "../cockpit/progress.ts";
 import type { Additions } from "../engine/additions.ts";
 import { LABEL, type Labels, type Mount } from "../engine/spec.ts";

@@ -1,7 +1,7 @@
-import { CONTAINER } from "../../shared/container-paths.ts";
+import { CONTAINER } from "../../shared/container/paths.ts";
+import { SETUP_LOG } from "../../shared/container/tools.ts";
 import { messageOf } from "../../shared/errors.ts";
 import { cleanLine, cleanText } from "../../shared/text.ts";
-import { SETUP_LOG } from "../../shared/tools.ts";
 import { redact } from "../../shared/trace.ts";
 import type { Stage } from "../cockpit/progress.ts";
 import type { Engine } from "../engine/engine.ts";

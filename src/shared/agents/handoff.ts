@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { CONTAINER } from "../container-paths.ts";
-import { SHIMS } from "../tools.ts";
+import { CONTAINER } from "../container/paths.ts";
+import { SHIMS } from "../container/tools.ts";
 import type { AgentName } from "./registry.ts";
 
 /** On every pane's PATH. It has one launcher for each cached agent. */

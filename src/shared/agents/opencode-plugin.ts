@@ -1,4 +1,4 @@
-import { CONTAINER } from "../container-paths.ts";
+import { CONTAINER } from "../container/paths.ts";
 
 /**
  * OpenCode sends no OSC 7501, so this reports for it. It is a plugin of the interface, not of the server: those

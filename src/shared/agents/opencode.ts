@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { CONTAINER } from "../container-paths.ts";
+import { CONTAINER } from "../container/paths.ts";
 import {
   type Agent,
   endingIn,

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
-import { CONTAINER } from "../../../src/shared/container-paths.ts";
+import { CONTAINER } from "../../../src/shared/container/paths.ts";
 import { docker, engineSandbox, ORDINARY_USER, sandboxLabel } from "../../support/engine.ts";
 import { CAPSULE } from "../../support/sandbox.ts";
 import { until } from "../../support/wait.ts";

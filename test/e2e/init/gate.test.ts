@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { existsSync, readFileSync, rmSync } from "node:fs";
-import { CONTAINER } from "../../../src/shared/container-paths.ts";
+import { CONTAINER } from "../../../src/shared/container/paths.ts";
 import { ORDINARY_USER } from "../../support/engine.ts";
 import { inside, launchSandbox, loadDetached, shellAnswers } from "../../support/instances.ts";
 import { until } from "../../support/wait.ts";

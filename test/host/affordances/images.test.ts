@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { existsSync, readFileSync, symlinkSync, truncateSync } from "node:fs";
 import { pathToFileURL } from "node:url";
+import { imageErrorReason, imageFormat } from "../../../src/shared/affordances/images.ts";
 import { JackinError } from "../../../src/shared/errors.ts";
-import { imageErrorReason, imageFormat } from "../../../src/shared/images.ts";
 import { Copy } from "../../../src/shared/protocol/messages/attach.ts";
 import { RequestImage, StageImage } from "../../../src/shared/protocol/messages/images.ts";
 import { png, recorded } from "../../support/desktop.ts";

@@ -1,7 +1,7 @@
+import { headline } from "../../../shared/agents/status-words.ts";
 import { type Cancel, type Clock, systemClock } from "../../../shared/clock.ts";
 import { tryLock } from "../../../shared/lock.ts";
 import { ListSessions } from "../../../shared/protocol/messages/sessions.ts";
-import { headline } from "../../../shared/status-words.ts";
 import { cleanLine } from "../../../shared/text.ts";
 import { type Desktop, findTool, startTool, thisDesktop } from "../../affordances/desktop.ts";
 import type { Host } from "../host.ts";

@@ -1,5 +1,5 @@
+import { type Published, STATUS_FILE, STATUS_FORMAT } from "../../../shared/container/status-file.ts";
 import { parseStored } from "../../../shared/files.ts";
-import { type Published, STATUS_FILE, STATUS_FORMAT } from "../../../shared/status-file.ts";
 import { readUntrusted } from "../../untrusted/files.ts";
 import type { Host } from "../host.ts";
 

@@ -1,9 +1,9 @@
 import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
-import { CONTAINER } from "../../../shared/container-paths.ts";
+import { LAUNCH_CONFIG } from "../../../shared/container/launch-config.ts";
+import { CONTAINER } from "../../../shared/container/paths.ts";
 import { JackinError } from "../../../shared/errors.ts";
 import { writeStored } from "../../../shared/files.ts";
-import { LAUNCH_CONFIG } from "../../../shared/launch-config.ts";
 import type { Link } from "../../../shared/protocol/link.ts";
 import { VERSION } from "../../../shared/version.ts";
 import { connectWhenReady, type Transport } from "../../client/connect.ts";

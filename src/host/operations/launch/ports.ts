@@ -1,4 +1,4 @@
-import { CONTAINER } from "../../../shared/container-paths.ts";
+import { CONTAINER } from "../../../shared/container/paths.ts";
 import type { Stage } from "../../cockpit/progress.ts";
 import { type Additions, mergeAdditions } from "../../engine/additions.ts";
 import { writeGrants } from "../../ports/grants.ts";

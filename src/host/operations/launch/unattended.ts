@@ -1,5 +1,5 @@
 import { AGENTS } from "../../../shared/agents/registry.ts";
-import { CONTAINER } from "../../../shared/container-paths.ts";
+import { CONTAINER } from "../../../shared/container/paths.ts";
 import { isWithin } from "../../../shared/paths.ts";
 import type { Launch } from "./launch.ts";
 

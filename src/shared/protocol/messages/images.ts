@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { IMAGE_FORMATS } from "../../images.ts";
+import { IMAGE_FORMATS } from "../../affordances/images.ts";
 import { defineCall, defineStream } from "../define.ts";
 
 /** `replace` stands in for a pasted path, and is refused with `not-a-pane` while a dialog would take that text. */

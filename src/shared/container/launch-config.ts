@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import type { StoredFormat } from "./files.ts";
-import { Program } from "./protocol/messages/sessions.ts";
+import type { StoredFormat } from "../files.ts";
+import { Program } from "../protocol/messages/sessions.ts";
 
 const Id = v.pipe(v.number(), v.integer(), v.minValue(0));
 const Names = v.optional(v.record(v.string(), v.string()), {});

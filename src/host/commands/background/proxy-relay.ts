@@ -1,6 +1,6 @@
-import { defineCommand } from "../../shared/cli/command.ts";
-import { openHost } from "../operations/host.ts";
-import { serveGateway } from "../proxies/relay.ts";
+import { defineCommand } from "../../../shared/cli/command.ts";
+import { openHost } from "../../operations/host.ts";
+import { serveGateway } from "../../proxies/relay.ts";
 
 export default defineCommand({
   description: "`jackin load` starts this on Linux, where the proxy listens on the loopback.",

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import type { StoredFormat } from "./files.ts";
+import type { StoredFormat } from "../files.ts";
 
 const schema = v.object({
   /** Only `exit` (the Exit action) and `last-tab` are clean, and only they give exit status 0. */

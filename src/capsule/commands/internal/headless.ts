@@ -1,7 +1,7 @@
-import { AGENT_NAMES } from "../../shared/agents/registry.ts";
-import { defineCommand } from "../../shared/cli/command.ts";
-import { enter } from "../init/enter.ts";
-import { agentCommand } from "../setup/agent-command.ts";
+import { AGENT_NAMES } from "../../../shared/agents/registry.ts";
+import { defineCommand } from "../../../shared/cli/command.ts";
+import { enter } from "../../init/enter.ts";
+import { agentCommand } from "../../setup/agent-command.ts";
 
 export default defineCommand({
   description: "Reads a prompt from stdin, and becomes the agent, which prints its answer on stdout.",

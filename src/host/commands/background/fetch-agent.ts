@@ -1,9 +1,9 @@
-import { AGENT_NAMES, AGENTS } from "../../shared/agents/registry.ts";
-import { defineCommand } from "../../shared/cli/command.ts";
-import { print } from "../../shared/cli/output.ts";
-import { ensureAgent } from "../agents/cache.ts";
-import { withProgress } from "../cockpit/progress.ts";
-import { resolvePaths } from "../system/paths.ts";
+import { AGENT_NAMES, AGENTS } from "../../../shared/agents/registry.ts";
+import { defineCommand } from "../../../shared/cli/command.ts";
+import { print } from "../../../shared/cli/output.ts";
+import { ensureAgent } from "../../agents/cache.ts";
+import { withProgress } from "../../cockpit/progress.ts";
+import { resolvePaths } from "../../system/paths.ts";
 
 export default defineCommand({
   description: "A launch does this in the background, at most every six hours.",

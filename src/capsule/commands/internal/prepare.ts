@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
-import { AGENT_NAMES, AGENTS } from "../../shared/agents/registry.ts";
-import { defineCommand } from "../../shared/cli/command.ts";
-import { print, warn } from "../../shared/cli/output.ts";
-import { JackinError } from "../../shared/errors.ts";
-import { shellQuote } from "../../shared/text.ts";
-import { prepareAgent } from "../setup/agent.ts";
-import { PLACES } from "../setup/plan.ts";
-import { installPlugins } from "../setup/plugins.ts";
+import { AGENT_NAMES, AGENTS } from "../../../shared/agents/registry.ts";
+import { defineCommand } from "../../../shared/cli/command.ts";
+import { print, warn } from "../../../shared/cli/output.ts";
+import { JackinError } from "../../../shared/errors.ts";
+import { shellQuote } from "../../../shared/text.ts";
+import { prepareAgent } from "../../setup/agent.ts";
+import { PLACES } from "../../setup/plan.ts";
+import { installPlugins } from "../../setup/plugins.ts";
 
 const GLIBC_LOADERS = { x64: "/lib64/ld-linux-x86-64.so.2", arm64: "/lib/ld-linux-aarch64.so.1" };
 

@@ -1,8 +1,8 @@
-import { defineCommand } from "../../shared/cli/command.ts";
-import { connectWhenReady } from "../client/connect.ts";
-import { endpointOf, openHost } from "../operations/host.ts";
-import { claimRelay, readGrants } from "../ports/grants.ts";
-import { relay } from "../ports/relay.ts";
+import { defineCommand } from "../../../shared/cli/command.ts";
+import { connectWhenReady } from "../../client/connect.ts";
+import { endpointOf, openHost } from "../../operations/host.ts";
+import { claimRelay, readGrants } from "../../ports/grants.ts";
+import { relay } from "../../ports/relay.ts";
 
 const RECONNECT_MS = 250;
 

@@ -1,5 +1,5 @@
-import type { Tone } from "./compositor/theme.ts";
-import type { SessionStatus, State } from "./protocol/messages/status.ts";
+import type { Tone } from "../compositor/theme.ts";
+import type { SessionStatus, State } from "../protocol/messages/status.ts";
 
 /** Each state has a shape of its own, so that none rests on colour. */
 export const STATE_MARKS: Readonly<Record<State, { text: string; tone: Tone } | undefined>> = {

@@ -1,6 +1,6 @@
-import { defineCommand } from "../../shared/cli/command.ts";
-import { enter } from "../init/enter.ts";
-import { shellCommand } from "../panes/programs.ts";
+import { defineCommand } from "../../../shared/cli/command.ts";
+import { enter } from "../../init/enter.ts";
+import { shellCommand } from "../../panes/programs.ts";
 
 export default defineCommand({
   description: "Started as root, it becomes the operator as the daemon does. With no command it runs a shell.",

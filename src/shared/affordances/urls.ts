@@ -1,5 +1,5 @@
-import { JackinError } from "./errors.ts";
-import { cleanLine } from "./text.ts";
+import { JackinError } from "../errors.ts";
+import { cleanLine } from "../text.ts";
 
 const MAX_URL = 16 * 1024;
 const SCHEMES = ["http:", "https:", "mailto:"];

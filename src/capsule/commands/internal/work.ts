@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { defineCommand } from "../../shared/cli/command.ts";
-import { print, writeAll } from "../../shared/cli/output.ts";
-import { JackinError } from "../../shared/errors.ts";
-import { readStored } from "../../shared/files.ts";
-import { NO_GIT_STATUS, PLAN_FILE, PLAN_FOLDER, PLAN_FORMAT } from "../../shared/work/report.ts";
-import { inspectCheckout } from "../work/inspect.ts";
+import { defineCommand } from "../../../shared/cli/command.ts";
+import { print, writeAll } from "../../../shared/cli/output.ts";
+import { JackinError } from "../../../shared/errors.ts";
+import { readStored } from "../../../shared/files.ts";
+import { NO_GIT_STATUS, PLAN_FILE, PLAN_FOLDER, PLAN_FORMAT } from "../../../shared/work/report.ts";
+import { inspectCheckout } from "../../work/inspect.ts";
 
 export default defineCommand({
   description:

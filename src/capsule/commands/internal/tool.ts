@@ -1,7 +1,7 @@
-import { defineCommand } from "../../shared/cli/command.ts";
-import { print } from "../../shared/cli/output.ts";
-import { shellQuote } from "../../shared/text.ts";
-import { resolveTool } from "../tools/resolve.ts";
+import { defineCommand } from "../../../shared/cli/command.ts";
+import { print } from "../../../shared/cli/output.ts";
+import { shellQuote } from "../../../shared/text.ts";
+import { resolveTool } from "../../tools/resolve.ts";
 
 export default defineCommand({
   description: "Prints the shell commands that start the version which this folder asks for. Each shim runs this.",

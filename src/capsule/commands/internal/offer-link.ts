@@ -1,7 +1,7 @@
-import { defineCommand } from "../../shared/cli/command.ts";
-import { usageError } from "../../shared/errors.ts";
-import { OfferLink } from "../../shared/protocol/messages/ports.ts";
-import { ask } from "../daemon/dial.ts";
+import { defineCommand } from "../../../shared/cli/command.ts";
+import { usageError } from "../../../shared/errors.ts";
+import { OfferLink } from "../../../shared/protocol/messages/ports.ts";
+import { ask } from "../../daemon/dial.ts";
 
 export default defineCommand({
   description: "`$BROWSER` and `xdg-open` run this. Nothing opens until the operator chooses the link.",

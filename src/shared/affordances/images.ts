@@ -1,4 +1,4 @@
-import { codeOf, JackinError, messageOf } from "./errors.ts";
+import { codeOf, JackinError, messageOf } from "../errors.ts";
 
 /** Each format's name is its file extension. The patterns read a file's first bytes as Latin-1. */
 const SIGNATURES = {

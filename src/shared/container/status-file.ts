@@ -1,7 +1,7 @@
 import * as v from "valibot";
-import type { StoredFormat } from "./files.ts";
-import { ListAgents } from "./protocol/messages/sessions.ts";
-import { SessionStatus } from "./protocol/messages/status.ts";
+import type { StoredFormat } from "../files.ts";
+import { ListAgents } from "../protocol/messages/sessions.ts";
+import { SessionStatus } from "../protocol/messages/status.ts";
 
 const schema = v.object({ sessions: v.array(SessionStatus), ...ListAgents.result.entries });
 

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { CONTAINER } from "./container-paths.ts";
+import { CONTAINER } from "./paths.ts";
 
 /** The project's downloads, in a volume that all of its instances mount. */
 export const TOOL_CACHE = "/jackin/cache";
