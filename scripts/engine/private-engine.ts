@@ -6,7 +6,7 @@ import { Dockerd, must, STATE } from "./dockerd.ts";
 import { PATIENT, plantImages, updateImages } from "./seed.ts";
 
 /** The engine that the tests share. */
-export const SHARED_ENGINE = "test";
+const SHARED_ENGINE = "test";
 /** The engine of `bun start` on a machine without one. It alone has the machine's network. */
 export const OPEN_ENGINE = "open";
 

@@ -8,7 +8,7 @@ const NAMES = ["api.anthropic.com", "platform.claude.com", "console.anthropic.co
 
 export const CLAUDE_TOKEN = `sk-ant-oat01-${"made_up-Token0123456789".repeat(4)}AA`;
 
-export function jwt(claims: object): string {
+function jwt(claims: object): string {
   const parts = [{ alg: "RS256" }, claims].map((part) => Buffer.from(JSON.stringify(part)).toString("base64url"));
   return [...parts, crypto.randomUUID().replaceAll("-", "")].join(".");
 }

@@ -12,7 +12,7 @@ import type { AgentName } from "../../src/shared/agents/registry.ts";
 import { withLock } from "../../src/shared/lock.ts";
 import type { Sandbox } from "./sandbox.ts";
 
-export const PINNED: Record<AgentName, string> = {
+const PINNED: Record<AgentName, string> = {
   claude: "2.1.358",
   codex: "0.177.4",
   opencode: "1.19.5",

@@ -16,7 +16,7 @@ const EVENTS = `/events?filters=${encodeURIComponent('{"type":["container"],"eve
 const RETRY_MS = { first: 500, last: 60_000 };
 
 /** The TCP ports in an answer to `GET /containers/json`, with their containers' names. */
-export function publishedPorts(answer: unknown): Map<number, string> {
+function publishedPorts(answer: unknown): Map<number, string> {
   return new Map(
     v.parse(Containers, answer).flatMap(({ Names, Ports }) => {
       const name = Names[0]?.slice(1) ?? "";

@@ -11,7 +11,7 @@ export type NpmConfig = Record<string, string>;
 
 export const PUBLIC_REGISTRY = "https://registry.npmjs.org/";
 
-export function parseNpmrc(text: string, env: Env): NpmConfig {
+function parseNpmrc(text: string, env: Env): NpmConfig {
   const expand = (value: string): string =>
     value.replace(/\$\{([^${}?]+)(\?)?\}/g, (whole, name: string, optional) => env[name] ?? (optional ? "" : whole));
   return Object.fromEntries(

@@ -162,7 +162,7 @@ export const Info = v.object({
   SecurityOptions: Strings,
 });
 
-export const ARCHITECTURES: Record<string, CapsuleArch> = {
+const ARCHITECTURES: Record<string, CapsuleArch> = {
   x86_64: "x64",
   amd64: "x64",
   aarch64: "arm64",

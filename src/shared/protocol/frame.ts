@@ -14,7 +14,7 @@ export const KIND = {
   end: 8,
   abort: 9,
 } as const;
-export const MAX_PAYLOAD = 16 * 1024 * 1024;
+const MAX_PAYLOAD = 16 * 1024 * 1024;
 const HEADER = 9;
 const NEWLINE = 10;
 

@@ -46,7 +46,6 @@ export const PLAN_FORMAT = {
     shared: v.array(Text),
   }),
 };
-export type Plan = v.InferOutput<typeof PLAN_FORMAT.schema>;
 
 /** A commit that holds work. `files` and `index` are made up for the report, from what is uncommitted. */
 const Tip = v.object({
