@@ -72,8 +72,14 @@ export default async function launches(trial: Trial): Promise<string> {
     await launchUntil(sandbox, flags, 1 + trial.random(steps), signal);
     await clear();
     // A request that the engine finished after the undoing is an orphan, which the next prune or load sweeps.
-    if (!Bun.deepEquals(await resourcesOf(sandbox), resources)) await sandbox.must(["jackin", "prune", "instances"]);
-    assert.deepEqual(await resourcesOf(sandbox), resources);
+    let found = resources;
+    const isSwept = async (): Promise<boolean> => {
+      found = await resourcesOf(sandbox);
+      if (Bun.deepEquals(found, resources)) return true;
+      await sandbox.must(["jackin", "prune", "instances"]);
+      return false;
+    };
+    await until(isSwept, () => `only the bystander's resources among ${Bun.inspect(found)}`);
   });
   assert.equal(await inside(sandbox, bystander, "cat work; rm work"), "unsaved");
   await assertNothingLeft(sandbox);
