@@ -1,4 +1,13 @@
-export const EXIT = { ok: 0, failure: 1, usage: 2, displaced: 3, blocked: 3, timeout: 124, cancelled: 130 } as const;
+export const EXIT = {
+  ok: 0,
+  failure: 1,
+  usage: 2,
+  displaced: 3,
+  blocked: 3,
+  timeout: 124,
+  cancelled: 130,
+  brokenPipe: 141,
+} as const;
 
 export interface ErrorDetails {
   /** What the user can do about it, as a sentence. */

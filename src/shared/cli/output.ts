@@ -4,7 +4,6 @@ import { cleanText } from "../text.ts";
 import { isTracing, redact } from "../trace.ts";
 
 const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 } as const;
-const SIGPIPE_STATUS = 141;
 
 /** Synchronous, so that nothing is lost when the process exits. A reader that has gone ends it quietly. */
 export function writeAll(fd: 1 | 2, data: string | Uint8Array): void {
@@ -17,7 +16,7 @@ export function writeAll(fd: 1 | 2, data: string | Uint8Array): void {
       if (code === "EAGAIN") Bun.sleepSync(1);
       // Messages are a courtesy: cleanup must finish after the terminal has gone.
       else if (fd === 2) return;
-      else if (code === "EPIPE" || code === "EIO") process.exit(SIGPIPE_STATUS);
+      else if (code === "EPIPE" || code === "EIO") process.exit(EXIT.brokenPipe);
       else throw error;
     }
   }

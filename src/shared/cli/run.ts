@@ -1,10 +1,9 @@
-import { EXIT, toJackinError, usageError } from "../errors.ts";
+import { codeOf, EXIT, toJackinError, usageError } from "../errors.ts";
 import { nearest } from "../nearest.ts";
 import { enableTrace } from "../trace.ts";
 import { VERSION } from "../version.ts";
 import { type Entry, GLOBAL_FLAGS } from "./command.ts";
 import { renderHelp } from "./help.ts";
-import { print, printError } from "./output.ts";
 
 export interface Program extends Entry {
   name: string;
@@ -34,10 +33,20 @@ function optionWords(words: string[]): string[] {
   return words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
 }
 
+/** Not through `output.ts`: loading `node:fs` would be a fifth of the time that `--help` takes. */
+async function show(text: string): Promise<number> {
+  try {
+    await Bun.write(Bun.stdout, `${text}\n`);
+    return EXIT.ok;
+  } catch (error) {
+    if (codeOf(error) === "EPIPE") return EXIT.brokenPipe;
+    throw error;
+  }
+}
+
 async function dispatch(program: Program, argv: string[]): Promise<number> {
   if (argv[0] === "--version" || argv[0] === "-V") {
-    print(`${program.name} ${VERSION}`);
-    return EXIT.ok;
+    return show(`${program.name} ${VERSION}`);
   }
   const { name, entry, words } = locate(
     program.name,
@@ -58,8 +67,7 @@ async function dispatch(program: Program, argv: string[]): Promise<number> {
     throw usageError(stray.startsWith("-") ? `Unknown flag ${stray}.` : `Unknown command "${stray}".`, fix);
   }
   if (help || !command) {
-    print(renderHelp(name, entry, command));
-    return EXIT.ok;
+    return show(renderHelp(name, entry, command));
   }
   const invocation = (await import("./parse.ts")).parse(name, command, words);
   if (options.includes("--debug") || process.env.JACKIN_DEBUG === "1") {
@@ -75,7 +83,7 @@ export async function runProgram(program: Program, argv: string[]): Promise<numb
     return await dispatch(program, argv);
   } catch (thrown) {
     const error = toJackinError(thrown);
-    printError(error, /(^| )--format[ =]json( |$)/i.test(optionWords(argv).join(" ")));
+    (await import("./output.ts")).printError(error, /(^| )--format[ =]json( |$)/i.test(optionWords(argv).join(" ")));
     return error.exit;
   }
 }
