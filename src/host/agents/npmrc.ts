@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parse } from "ini";
+import { defaultUrl } from "registry-url";
 import { readText } from "../../shared/files.ts";
 import { registerSecret } from "../../shared/trace.ts";
 
@@ -8,8 +9,6 @@ type Env = Record<string, string | undefined>;
 
 /** npm's settings, by key. */
 export type NpmConfig = Record<string, string>;
-
-export const PUBLIC_REGISTRY = "https://registry.npmjs.org/";
 
 function parseNpmrc(text: string, env: Env): NpmConfig {
   const expand = (value: string): string =>
@@ -45,7 +44,7 @@ export function loadNpmConfig(home: string, env: Env): NpmConfig {
 /** Ends in a slash. */
 export function registryOf(config: NpmConfig, packageName: string): string {
   const scope = packageName.startsWith("@") ? packageName.split("/")[0] : undefined;
-  return ((scope && config[`${scope}:registry`]) || config.registry || PUBLIC_REGISTRY).trim().replace(/\/*$/, "/");
+  return ((scope && config[`${scope}:registry`]) || config.registry || defaultUrl).trim().replace(/\/*$/, "/");
 }
 
 /** The Authorization header configured for the longest prefix of this address. */

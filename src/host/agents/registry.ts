@@ -1,3 +1,4 @@
+import { defaultUrl } from "registry-url";
 import * as v from "valibot";
 import type { AgentPackage } from "../../shared/agents/agent.ts";
 import { JackinError, messageOf } from "../../shared/errors.ts";
@@ -5,7 +6,7 @@ import { readText } from "../../shared/files.ts";
 import { jsonText } from "../../shared/json.ts";
 import { trace } from "../../shared/trace.ts";
 import { trustedBundle } from "../proxies/authorities.ts";
-import { authorizationFor, type NpmConfig, PUBLIC_REGISTRY, registryOf } from "./npmrc.ts";
+import { authorizationFor, type NpmConfig, registryOf } from "./npmrc.ts";
 
 const MAX_LISTING_BYTES = 256 * 1024 * 1024;
 const MAX_VERSIONS_BACK = 50;
@@ -89,7 +90,7 @@ export class Registry {
     const registry = this.#registry(tarball.name);
     const listed = new URL(tarball.dist.tarball);
     // A mirror may list the public registry's addresses; npm, too, fetches those from the mirror.
-    const url = listed.host === new URL(PUBLIC_REGISTRY).host ? new URL(`.${listed.pathname}`, registry) : listed;
+    const url = listed.host === new URL(defaultUrl).host ? new URL(`.${listed.pathname}`, registry) : listed;
     return this.#get(url, registry, "*/*", onProgress);
   }
 
