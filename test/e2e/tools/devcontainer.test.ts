@@ -56,3 +56,12 @@ test("a devcontainer is a role once trusted, until it changes, and gets nothing 
   await sandbox.must(["jackin", "config", "trust", "grant", "devcontainer"]);
   expect(await sandbox.must(["jackin", "load", "devcontainer", "--dry-run"])).not.toContain("not trusted");
 }, 180_000);
+
+test("a devcontainer may name an image instead", async () => {
+  await using sandbox = await launchSandbox();
+  const devcontainer = { image: BASE_IMAGE, containerEnv: { FROM: "the image form" } };
+  sandbox.write("project/.devcontainer.json", JSON.stringify(devcontainer));
+  await sandbox.must(["jackin", "config", "trust", "grant", "devcontainer"]);
+  const instance = await loadDetached(sandbox, ["devcontainer", "--shell"]);
+  expect(await inside(sandbox, instance, "printenv FROM")).toBe("the image form");
+});
