@@ -90,6 +90,7 @@ export function containerRequest(spec: ContainerSpec, engine: Dialect, host: obj
     HostConfig: {
       NetworkMode: spec.network ?? "none",
       Init: false,
+      Sysctls: spec.ipv6Loopback ? { "net.ipv6.conf.lo.disable_ipv6": "0" } : undefined,
       RestartPolicy: { Name: spec.restarts ? "on-failure" : "no" },
       ShmSize: SHARED_MEMORY_BYTES,
       ...mountFields(spec, engine.podman),

@@ -64,4 +64,6 @@ export interface ContainerSpec {
   limits?: Limits;
   /** The engine starts it again whenever it fails. */
   restarts?: boolean;
+  /** Gives it `::1`, which an old engine withholds. The engine's kernel must have IPv6. */
+  ipv6Loopback?: boolean;
 }

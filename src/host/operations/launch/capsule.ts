@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { LAUNCH_CONFIG } from "../../../shared/container/launch-config.ts";
 import { CONTAINER } from "../../../shared/container/paths.ts";
@@ -73,6 +73,8 @@ export function containerSpec(
     network: networkName(instance.container),
     security: profile.security,
     limits: profile.limits,
+    // Only a local engine's kernel can be asked. Docker 26 and Podman give a container `::1` by themselves.
+    ipv6Loopback: !launch.info.virtual && !launch.info.rootless && existsSync("/proc/sys/net/ipv6"),
     labels: { [LABEL.instance]: instance.id, [LABEL.kind]: "role" },
     mounts: [
       { kind: "bind", source: folders.config, target: CONTAINER.config, readonly: true },
