@@ -52,7 +52,6 @@ export function startSubsystems({ config, places, clock, onEnding }: StartOption
   });
   const status = serveStatus({ clients, sessions, ui, clock });
   serveUsage({ clients, sessions, status, ui, clock, state: places.state });
-  publishStatus({ sessions, status, clock, folder: places.state });
   serveOutput({ clients, sessions, clock });
   // Outside a container the command line says what runs.
   const saved = process.env.JACKIN_RUN_DIR ? undefined : readSaved(savedPath(places.state));
@@ -73,7 +72,8 @@ export function startSubsystems({ config, places, clock, onEnding }: StartOption
   explainRefusals(ui, sessions, PLACES, clock);
   servePorts({ clients, ui, clock, config });
   servePreviews({ clients, sessions, clock });
-  serveGit({ clients, sessions, ui, clock, workdir: config.workdir });
+  const git = serveGit({ clients, sessions, ui, clock, workdir: config.workdir });
+  publishStatus({ sessions, status, git, clock, folder: places.state });
   const discardImages = serveHostActions({
     ui,
     clients,

@@ -18,6 +18,8 @@ interface Answer {
 }
 
 const CACHE_MS = 60_000;
+/** Rare enough that fifty detached instances stay well inside GitHub's hourly limit. */
+const UNWATCHED_MS = 10 * 60_000;
 const RATE_LIMIT_MS = 5 * 60_000;
 const MOST_BRANCHES = 100;
 
@@ -45,11 +47,12 @@ export class PullRequestWatch {
     return { branch: cleanLine(branch, 500), pullRequest: answer?.pullRequest, problem: answer?.problem, resolving };
   }
 
-  /** `wanted` says whether anyone is looking; GitHub is left alone otherwise. */
+  /** `wanted` says whether anyone is looking; otherwise an answer is kept for ten minutes. */
   update(head: Head | undefined, wanted: boolean): void {
     if (head?.branch !== this.head?.branch) this.#demand = "none";
     this.head = head;
-    if (wanted) void this.refresh();
+    const expires = this.#answers.get(head?.branch ?? "")?.expires ?? Number.NEGATIVE_INFINITY;
+    if (wanted || this.clock.now() >= expires - CACHE_MS + UNWATCHED_MS) void this.refresh();
     else this.#publish();
   }
 

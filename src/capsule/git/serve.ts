@@ -21,7 +21,7 @@ export interface GitOptions {
 /** After the first frame, which starting Git would delay. */
 const FIRST_CHECK_MS = 50;
 
-/** Starts the Git and pull request watch. GitHub is asked only while a terminal or an observer is connected. */
+/** Starts the Git and pull request watch. GitHub is asked less often while no terminal or observer is connected. */
 export function serveGit({ clients, sessions, ui, clock, workdir }: GitOptions): PullRequestWatch {
   const head = new HeadWatch(workdir, clock);
   const watch = new PullRequestWatch(

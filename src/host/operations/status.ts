@@ -1,5 +1,6 @@
 import type { Published } from "../../shared/container/status-file.ts";
-import { type Checks, ReadGitContext } from "../../shared/protocol/messages/git.ts";
+import type { Link } from "../../shared/protocol/link.ts";
+import { type Checks, type GitContext, ReadGitContext } from "../../shared/protocol/messages/git.ts";
 import { cleanLine } from "../../shared/text.ts";
 import type { Manifest } from "../instances/manifest.ts";
 import type { Host } from "./host.ts";
@@ -26,10 +27,10 @@ interface GitStatus {
 }
 
 /** Of a running instance. Its daemon runs Git and `gh`, since the agent can write the repository's configuration. */
-export async function gitContext(host: Host, instance: Manifest): Promise<GitStatus> {
-  const context = await askDaemon(host, instance, (link) =>
-    link.call(ReadGitContext, { wait: true }, { timeoutMs: LOOKUP_MS }),
-  );
+export async function gitContext(host: Host, instance: Manifest, published: Published | undefined): Promise<GitStatus> {
+  const ask = (link: Link): Promise<GitContext> => link.call(ReadGitContext, { wait: true }, { timeoutMs: LOOKUP_MS });
+  // `status` starts no exec, so without a socket it shows what the daemon last published.
+  const context = instance.runtime?.transport === "socket" ? await askDaemon(host, instance, ask) : published?.git;
   const branch = context?.branch ?? null;
   if (!context?.pullRequest) return { branch, pull_request: null };
   const { number, title, url, checks } = context.pullRequest;

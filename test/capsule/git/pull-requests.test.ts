@@ -44,10 +44,9 @@ test("INV-D16: a pending lookup shows in the bar, and its answer reaches bar and
   expect([bar(), title()]).toEqual(["", "app"]);
 });
 
-test("an answer lasts 60 s for its branch and commit, and nothing is asked unwatched or on the default branch", async () => {
+test("an answer lasts 60 s for its branch and commit, or ten minutes unwatched, and the default branch is not asked about", async () => {
   const { rig, move, answer, lookups, bar } = await setUp();
   await move(on("main"));
-  await move(on("fix"), false);
   expect(lookups).toHaveLength(0);
   await move(on("fix"));
   await answer(undefined);
@@ -59,6 +58,13 @@ test("an answer lasts 60 s for its branch and commit, and nothing is asked unwat
   rig.clock.advance(60_000);
   await move(on("fix", "b"));
   expect(lookups).toHaveLength(3);
+  await answer(undefined);
+  rig.clock.advance(599_000);
+  await move(on("fix", "c"), false);
+  expect(lookups).toHaveLength(3);
+  rig.clock.advance(1000);
+  await move(on("fix", "c"), false);
+  expect(lookups).toHaveLength(4);
 });
 
 test("a late answer for an old branch is dropped, and lookups never overlap", async () => {

@@ -93,7 +93,10 @@ export async function instanceReport(host: Host, observed: Observed): Promise<Re
   const { instance, state } = observed;
   const detailed = detailsOf(host, observed, true);
   const { sessions, agents = [] } = detailed;
-  const git = state.kind === "running" ? await gitContext(host, instance) : { branch: null, pull_request: null };
+  const git =
+    state.kind === "running"
+      ? await gitContext(host, instance, readPublished(host, instance.id))
+      : { branch: null, pull_request: null };
   const pull = git.pull_request;
   const facts = columns([
     ["Instance", `${instance.id} (${instance.container})`],
