@@ -1,10 +1,12 @@
 import { expect, test } from "bun:test";
-import { ADD_SUBMODULE, WorkRig } from "../../support/work-rig.ts";
+import { shellQuote } from "../../../src/shared/text.ts";
+import { inside, launchSandbox, loadDetached } from "../../support/instances.ts";
+import { ADD_SUBMODULE, GIT_HELPERS, NEW_REPOSITORY, WorkRig } from "../../support/work-rig.ts";
 
 const SAVED = "nothing unsaved";
 const CHANGED = "1 changed · 0 unpushed";
 const UNPUSHED = "0 changed · 1 unpushed";
-/** The rig counts its `bin` as a shared mount. */
+/** The sandbox's `bin` is a shared mount beside the agent's home. */
 const REMOTE =
   'git init -q --bare "$HOME/../bin/r.git"; git remote add origin "$HOME/../bin/r.git"; git push -q origin main';
 const FEATURE = `${REMOTE}; git switch -qc feat; save c 1; save d 2; sed -i 1s/1/x/ a; git commit -qam Edit`;
@@ -69,14 +71,22 @@ const CASES = [
   ["a dependency's clone", DEPENDENCY, SAVED],
   ["an edit in a dependency's clone", `${DEPENDENCY}; echo 2 > c`, CHANGED],
   ["a commit in a dependency's clone", `${DEPENDENCY}; save d 1`, "0 changed · 2 unpushed"],
-  ["a broken ref", "echo junk > .git/refs/heads/f", /^could not be checked/],
-  ["a lost repository", "rm -rf .git", /^could not be checked/],
+  ["a broken ref", "echo junk > .git/refs/heads/f", /could not be checked/],
+  ["a lost repository", "rm -rf .git", /could not be checked/],
 ];
 
+/** What the compiled jackin says when asked to delete an instance in which the agent ran this script. */
+async function judgeOnEngine(script: string, setup = ""): Promise<string> {
+  await using box = await launchSandbox();
+  await box.sh(`${GIT_HELPERS}${NEW_REPOSITORY}\n${setup}`);
+  const instance = await loadDetached(box, ["--shell", "--isolate", "--mount", `${box.bin}:/home/bin`]);
+  await inside(box, instance, `bash -ec ${shellQuote(GIT_HELPERS + script)}`);
+  const { code, stderr } = await box.jackin(["eject", instance.id, "--purge"]);
+  return code === 0 ? SAVED : stderr;
+}
+
 test.each(CASES)("judges %s", async (_name, script, expected) => {
-  await using rig = await WorkRig.isolated();
-  await rig.agent(script);
-  expect(await rig.summary()).toMatch(expected);
+  expect(await judgeOnEngine(script)).toMatch(expected);
 });
 
 test.each([
@@ -89,9 +99,7 @@ test.each([
     UNPUSHED,
   ],
 ])("judges %s", async (_name, script, expected) => {
-  await using rig = await WorkRig.isolated(ADD_SUBMODULE);
-  await rig.agent(script);
-  expect(await rig.summary()).toBe(expected);
+  expect(await judgeOnEngine(script, ADD_SUBMODULE)).toMatch(expected);
 });
 
 test("the host's own unpushed branches and ignore rules are not the instance's work", async () => {

@@ -10,8 +10,9 @@ import {
   releaseWatches,
   startWatch,
 } from "../../../src/host/isolation/review/watch.ts";
+import { BEFORE_PLANTING, PLANT_ALL, PLANTS } from "../../support/plants.ts";
 import { Sandbox } from "../../support/sandbox.ts";
-import { ADD_SUBMODULE, WorkRig } from "../../support/work-rig.ts";
+import { WorkRig } from "../../support/work-rig.ts";
 
 async function watched(setup = "") {
   const rig = await WorkRig.start(setup);
@@ -24,38 +25,9 @@ async function watched(setup = "") {
   return Object.assign(rig, { watch, found });
 }
 
-const PLANTS = [
-  ["git config core.fsmonitor evil", ".git/config: core.fsmonitor = evil"],
-  ["git config core.pager evil", ".git/config: core.pager = evil"],
-  ["printf '[Filter \"X\"] Clean = ev\\\\\\r\\nil\\r\\n' >> .git/config", ".git/config: filter.X.clean = evil"],
-  ["git config remote.o.url 'ext::evil'", ".git/config: remote.o.url = ext::evil"],
-  ["git config include.path ../evil", ".git/config: include.path = ../evil"],
-  ["echo '[alias] st = !evil' >> team.cfg", "team.cfg: alias.st = !evil"],
-  ["echo '[core] sshCommand = evil' > .git/config.worktree", ".git/config.worktree: core.sshcommand = evil"],
-  ["git -C lib config diff.x.textconv evil", ".git/modules/lib/config: diff.x.textconv = evil"],
-  ["echo evil > .git/modules/lib/hooks/post-checkout", ".git/modules/lib/hooks/post-checkout: is a new hook"],
-  ["git init -q --bare .git/modules/a/b", ".git/modules/a/b: is a new submodule repository"],
-  ["echo evil > .husky/pre-commit", ".husky/pre-commit: is a changed hook"],
-  ["echo evil > .husky/_/post-merge", ".husky/_/post-merge: is a new hook"],
-  ["echo evil > script", "script: is a changed hook"],
-  ["git init -q node_modules/deep/er", "node_modules/deep/er/.git: is a new repository"],
-  ["git init -q --bare docs", "docs: is a new repository"],
-  ["echo 'gitdir: ../docs' > lib/.git", "lib/.git: now holds: gitdir: ../docs"],
-  [
-    "mkdir .git/rebase-merge; printf 'pick 1 a\\nexec evil\\n' > .git/rebase-merge/git-rebase-todo",
-    "git-rebase-todo: a rebase would run: exec evil",
-  ],
-  ["echo ../evil > .git/commondir", ".git/commondir: sends Git elsewhere"],
-  ["echo junk > .git/HEAD", ".git/HEAD: is broken"],
-];
-
 test("reports each kind of plant once, and undoes it without losing harmless settings", async () => {
-  await using rig =
-    await watched(`${ADD_SUBMODULE}; git config core.pager less; git config include.path ../team.cfg; touch team.cfg script
-    mkdir -p .husky/_; echo lint > .husky/pre-commit; git config core.hooksPath .husky/_; ln -s ../../script .git/hooks/pre-push`);
-  await rig.host(
-    `git remote add mine https://example.test/a\n${PLANTS.map(([script]) => script.replace("git config include", "git config --add include")).join("\n")}`,
-  );
+  await using rig = await watched(BEFORE_PLANTING);
+  await rig.host(`git remote add mine https://example.test/a\n${PLANT_ALL}`);
   const found = rig.found();
   for (const [, line] of PLANTS) expect(found).toContainEqual(expect.stringContaining(line));
   expect(found.filter((each) => !PLANTS.some(([, line]) => each.includes(line)))).toEqual([]);
