@@ -40,14 +40,17 @@ export function writeAtomic(
   const draft = join(dirname(path), `.${basename(path).slice(0, 50)}.${crypto.randomUUID()}.tmp`);
   const fd = openSync(draft, "wx", mode);
   try {
-    writeFileSync(fd, data);
-    if (durable) fsyncSync(fd);
+    try {
+      writeFileSync(fd, data);
+      if (durable) fsyncSync(fd);
+    } finally {
+      // Before it gets its name: a script that is open for writing cannot be run.
+      closeSync(fd);
+    }
     renameSync(draft, path);
   } catch (error) {
     rmSync(draft, { force: true });
     throw error;
-  } finally {
-    closeSync(fd);
   }
 }
 
