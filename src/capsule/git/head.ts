@@ -13,6 +13,8 @@ export interface Head {
   isDefault: boolean;
 }
 
+/** `git init` makes these one by one, and the folder is a repository only after the last. */
+const REPOSITORY_PARTS = [".git", ".git/HEAD", ".git/config", ".git/objects", ".git/refs"];
 const POLL_MS = 1000;
 const GIT_TIMEOUT_MS = 1500;
 
@@ -68,7 +70,9 @@ export class HeadWatch {
 
   async #moved(): Promise<boolean> {
     const before = this.#stamps;
-    this.#stamps = (await Promise.all([`${this.workdir}/.git`, ...this.#files].map(stamp))).join();
+    this.#stamps = (
+      await Promise.all([...REPOSITORY_PARTS.map((part) => `${this.workdir}/${part}`), ...this.#files].map(stamp))
+    ).join();
     return this.#stamps !== before;
   }
 

@@ -17,6 +17,8 @@ test("the poll finds a new repository, a new commit, packed refs and a detached 
       return reached(watch.current, commit);
     }, `the effect of ${script}`);
   };
+  // As when a check falls in the middle of `git init`.
+  await sandbox.sh("mkdir .git");
   await watch.check();
   expect(watch.current).toBeUndefined();
   await poll(`git init -q; ${COMMIT}`, (head) => head?.isDefault);
